@@ -1,0 +1,56 @@
+"""How a network is trained, as data, and when its training moves on or stops."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shapecore.projection import check_choice
+
+History = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The defaults are Yin's fine-tuning (section 4.3), with our batch size.
+
+    Training has stages of `stage_epochs`, each at a tenth of the rate of the one before, for `epochs` in
+    all. With `patience`, a stage also ends after that many epochs without a new best on the validation
+    split, and training ends after a stage that brought none. `head_rate` is the last layer's rate.
+    """
+
+    optimizer: str = "sgd"
+    loss: str = "square"
+    rate: float = 1e-4
+    head_rate: float | None = 1e-2
+    momentum: float = 0.9
+    weight_decay: float = 8e-4
+    batch: int = 16
+    epochs: int = 60
+    stage_epochs: int = 20
+    patience: int | None = None
+    mixed_precision: bool = True
+
+    def __post_init__(self) -> None:
+        check_choice("optimizer", self.optimizer, ("sgd", "adam"))
+        check_choice("loss", self.loss, ("square", "cross-entropy"))
+        counts = {"batch": self.batch, "epochs": self.epochs, "stage_epochs": self.stage_epochs}
+        for name, count in (counts | ({} if self.patience is None else {"patience": self.patience})).items():
+            if not isinstance(count, int) or count < 1:
+                raise ValueError(f"{name} must be a whole number from 1 up, not {count!r}")
+
+    def next_stage(self, history: History) -> int | None:
+        """The stage of the next epoch, counted from 0, or None when training is over."""
+        if not history:
+            return 0
+        stage = history[-1]["stage"]
+        in_stage = sum(epoch["stage"] == stage for epoch in history)
+        since_best = len(history) - best_epoch(history)["epoch"]
+        stalled = self.patience is not None and min(since_best, in_stage) >= self.patience
+        if len(history) >= self.epochs or (stalled and since_best >= in_stage):
+            return None
+        stage += stalled or in_stage >= self.stage_epochs
+        return stage if stage * self.stage_epochs < self.epochs else None
+
+
+def best_epoch(history: History) -> dict[str, Any]:
+    """The epoch with the highest validation accuracy, and among those the lowest validation loss."""
+    return max(history, key=lambda epoch: (epoch["validation_accuracy"], -epoch["validation_loss"]))
