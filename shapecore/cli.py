@@ -1,0 +1,82 @@
+"""The `shapecore` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+DatasetOption = Annotated[
+    str,
+    typer.Option(
+        help="toy, modelnet10, modelnet40, modelnet10-points, modelnet40-points, or a folder or zip of class folders."
+    ),
+]
+OutOption = Annotated[Path, typer.Option(help="Where records, weights and checkpoints go.")]
+
+
+@app.callback()
+def main() -> None:
+    """Recognise 3D shapes from 2D projections, as 3V-DepthPano CNN and CNN-SVM do."""
+
+
+@app.command()
+def reproduce(
+    experiments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="cnn-svm, depthpano-resnet18, depthpano-alexnet, depthpano-alexnet-scratch or deeppano. "
+            "By default, the first two.",
+            show_default=False,
+        ),
+    ] = None,
+    dataset: DatasetOption = "toy",
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    out: OutOption = Path("runs"),
+    changes: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, as in --set epochs=3.")
+    ] = None,
+    trial: Annotated[bool, typer.Option("--trial", help="Score the validation split, not the test split.")] = False,
+) -> None:
+    """Run recipes from raw files to run records. The same command resumes an interrupted run."""
+    from shapecore import experiments as running
+    from shapecore.recipes import recipe_named
+    from shapecore.scoring import interval
+
+    with _plain_errors():
+        settings = dict(map(_setting, changes or []))
+        recipes = [recipe_named(name).but(**settings) for name in experiments or ["cnn-svm", "depthpano-resnet18"]]
+        for recipe in recipes:
+            record = running.reproduce(recipe, dataset, seed, out, trial)
+            low, high = interval(record["accuracy"], len(record["predictions"]))
+            typer.echo(
+                f"{recipe.name} on {record['data']['name']}: {record['split']} accuracy {record['accuracy']:.2%} "
+                f"(95% interval {low:.1%} to {high:.1%})"
+            )
+    if unreadable := record["data"]["unreadable"]:
+        typer.echo(f"{len(unreadable)} files could not be read and were left out; the record names them.", err=True)
+        raise typer.Exit(3)
+
+
+def _setting(assignment: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in assignment.partition("="))
+    if not equals:
+        raise ValueError(f"--set takes NAME=VALUE, not {assignment!r}")
+    try:
+        return name, json.loads(value.lower().replace("none", "null"))
+    except ValueError:
+        return name, value
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """Show the errors that a user can mend as a message, not a traceback."""
+    try:
+        yield
+    except (ValueError, OSError, FloatingPointError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(1) from None

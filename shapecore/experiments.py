@@ -1,0 +1,205 @@
+"""From raw files to a run record."""
+
+import json
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+import torch
+from accelerate import PartialState
+from filelock import FileLock, Timeout
+from safetensors.torch import save_file
+from torch import nn
+from tqdm.auto import tqdm
+
+from shapecore.datasets import Dataset, DatasetError, open_dataset
+from shapecore.files import code_version, fingerprint, replacing
+from shapecore.networks.cnn_svm import CnnSvm
+from shapecore.projection.batch import Projection, project
+from shapecore.recipes import Recipe, recipe_named
+from shapecore.records import RESULTS, Record, provenance, read_record, write_record
+from shapecore.retrieval import score_retrieval
+from shapecore.schedule import best_epoch
+from shapecore.scoring import score_classes
+from shapecore.training import Split, device, outputs, train, uses_bfloat16
+
+WEIGHTS_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A data set as images. `dataset` has just the items that could be projected, in the images' order."""
+
+    dataset: Dataset
+    splits: dict[str, Split]
+    unreadable: dict[str, str]
+    fingerprint: str
+
+    def summary(self) -> Record:
+        data = self.dataset
+        found = {"name": data.name, "classes": data.classes, **data.counts(), "official": data.official}
+        return found | {"fingerprint": self.fingerprint, "skipped": data.skipped, "unreadable": self.unreadable}
+
+
+def prepare(dataset: Dataset, projection: Projection, progress: bool = True) -> Prepared:
+    """Project a data set and divide it into its three splits."""
+    projected = project([item.source for item in dataset.items], projection, progress)
+    unreadable = {dataset.items[index].name: cause for index, cause in projected.failed.items()}
+    dataset = replace(dataset, items=[dataset.items[index] for index in projected.kept])
+    numbers = {label: number for number, label in enumerate(dataset.classes)}
+    labels = np.array([numbers[item.label] for item in dataset.items])
+    splits = {}
+    for name, count in dataset.counts().items():
+        if not count:
+            causes = "".join(f"\n  {file}: {cause}" for file, cause in list(unreadable.items())[:10])
+            raise DatasetError(f"{dataset.name} has no readable shape in its {name} split{causes}")
+        rows = np.flatnonzero([item.split == name for item in dataset.items])
+        splits[name] = Split(projected.images, rows, labels[rows])
+    files = [(item.name, item.label, item.split) for item in dataset.items]
+    return Prepared(dataset, splits, unreadable, fingerprint(files, projected.digests))
+
+
+def reproduce(
+    recipe: Recipe | str,
+    dataset: str | PathLike[str] = "toy",
+    seed: int = 0,
+    out: str | PathLike[str] | None = "runs",
+    trial: bool = False,
+    progress: bool = True,
+) -> Record:
+    """Run a recipe and return its record.
+
+    The record and the weights go to `out/<dataset>/<experiment>/`, and a run that was interrupted carries
+    on from its checkpoint there. With `out=None` nothing is kept. A `trial` is scored on the validation
+    split instead of the test split: use trials to choose settings.
+    """
+    recipe = recipe_named(recipe) if isinstance(recipe, str) else recipe
+    if out is not None and Path(out).resolve().is_relative_to(RESULTS):
+        raise ValueError(f"{RESULTS} holds the project's own records; choose another folder")
+    origin, started = provenance(), time.perf_counter()
+    say = tqdm.write if progress else len
+    # The network comes first, so that missing weights stop a run before a long download or projection.
+    pretrained = recipe.network(None) if recipe.network.keywords.get("weights") else None
+    found = open_dataset(dataset, progress)
+    say(str(found))
+    data = prepare(found, recipe.images, progress)
+    for name, cause in (found.skipped | data.unreadable).items():
+        say(f"Left out {name}: {cause}")
+    preparing = time.perf_counter() - started
+
+    with _place(out, recipe, data, f"{'trial' if trial else 'seed'}{seed}") as (path, checkpoint):
+        torch.manual_seed(seed)
+        network = build_network(recipe, len(data.dataset.classes), data.splits["train"])
+        history = train(
+            network, data.splits["train"], data.splits["validation"], recipe.schedule, seed, checkpoint, progress
+        )
+        started = time.perf_counter()
+        scores = _score(recipe, network, pretrained, data, "validation" if trial else "test")
+        training = sum(epoch["seconds"] for epoch in history)
+        accelerator = torch.cuda.get_device_name() if device().type == "cuda" else device().type
+        origin["hardware"] |= {"device": accelerator, "bfloat16": uses_bfloat16(recipe.schedule)}
+        record = {
+            "recipe": {
+                "name": recipe.name,
+                "changes": dict(recipe.changes),
+                "seed": seed,
+                **recipe.settings(),
+                "epochs_run": len(history),
+                "best_epoch": best_epoch(history)["epoch"],
+                "stopped": "schedule" if len(history) == recipe.schedule.epochs else "levelled off",
+            },
+            "data": data.summary(),
+            "history": history,
+            **scores,
+            "seconds": preparing + training + time.perf_counter() - started,
+            **origin,
+            "command": _command(recipe, found.name if found.official else str(dataset), seed, trial),
+        }
+        if path and PartialState().is_main_process:
+            if not trial:
+                _save_weights(network, record, path.with_suffix(".safetensors"))
+            write_record(record, path)
+            say(f"Wrote {path}")
+    return record
+
+
+def build_network(recipe: Recipe, classes: int, training: Split) -> nn.Module:
+    """The recipe's untrained network."""
+    return recipe.network(classes, training.mean()) if recipe.network.func is CnnSvm else recipe.network(classes)
+
+
+def _score(recipe: Recipe, network: nn.Module, pretrained: nn.Module | None, data: Prepared, name: str) -> Record:
+    split, classes = data.splits[name], data.dataset.classes
+
+    def scored(predicted: np.ndarray) -> Record:
+        names = {data.dataset.items[row].name: classes[k] for row, k in zip(split.rows, predicted, strict=True)}
+        return score_classes(split.labels, predicted, len(classes)) | {"predictions": names}
+
+    features = outputs(network, split)
+    scores = scored(features.pop("scores").argmax(axis=1))
+    if recipe.svm:
+        training = data.splits["train"]
+        known = outputs(network, training)["features"]
+        svm = recipe.svm().fit(known, training.labels)
+        scores = scored(svm.predict(features["features"])) | {"softmax": scores}
+        if name == "validation":  # the other reading of the features' scale costs nothing to try
+            other = recipe.svm(standardize=not recipe.settings()["svm"]["standardize"]).fit(known, training.labels)
+            scores["other_scaling"] = scored(other.predict(features["features"]))
+    if pretrained:
+        before = outputs(pretrained, split)
+        features |= {f"{layer} before fine-tuning": before[layer] for layer in features}
+    if np.bincount(split.labels).max() < 2:
+        features = {}  # no query has anything to find
+    retrieval = {layer: score_retrieval(values, split.labels) for layer, values in features.items()}
+    return {"split": name, **scores, "retrieval": retrieval}
+
+
+@contextmanager
+def _place(
+    out: str | PathLike[str] | None, recipe: Recipe, data: Prepared, run: str
+) -> Iterator[tuple[Path | None, Path | None]]:
+    """The paths of a run's record and checkpoint, held against other runs. Success removes the checkpoint."""
+    if out is None:
+        yield None, None
+        return
+    experiment = "+".join([recipe.name, *(quote(each, safe="=") for each in _assignments(recipe))])
+    path = Path(out).expanduser() / data.dataset.name / experiment / f"{run}.json"
+    if path.exists() and read_record(path)["data"]["fingerprint"] != data.fingerprint:
+        raise ValueError(f"{path} is from a run on other files; move it, or choose another output folder")
+    code = code_version("training.py", "schedule.py", "shape.py", "projection/*.py", "networks/*.py")
+    checkpoint = path.with_suffix(f".{fingerprint(recipe.settings(), data.fingerprint, code)}.checkpoint")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path.with_name(f".{run}.{PartialState().process_index}.lock"), timeout=0):
+            yield path, checkpoint
+            checkpoint.unlink(missing_ok=True)
+    except Timeout:
+        raise ValueError(f"another run is writing {path}") from None
+
+
+def _assignments(recipe: Recipe) -> list[str]:
+    def written(value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+    return [f"{key}={written(value)}" for key, value in sorted(recipe.changes.items())]
+
+
+def _command(recipe: Recipe, dataset: str, seed: int, trial: bool) -> str:
+    words = ["shapecore", "reproduce", recipe.name, "--dataset", dataset, "--seed", str(seed)]
+    for assignment in _assignments(recipe):
+        words += ["--set", assignment]
+    return shlex.join(words + ["--trial"] * trial)
+
+
+def _save_weights(network: nn.Module, record: Record, path: Path) -> None:
+    about = {"format": WEIGHTS_FORMAT, "recipe": record["recipe"], "classes": record["data"]["classes"]}
+    tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
+    with replacing(path) as temporary:
+        save_file(tensors, temporary, {"shapecore": json.dumps(about)})
