@@ -62,6 +62,16 @@ def reproduce(
         raise typer.Exit(3)
 
 
+@app.command()
+def compare_readings(dataset: DatasetOption = "toy", out: OutOption = Path("runs")) -> None:
+    """Compare readings of CNN-SVM's unspecified projection, by cross-validation on the training shapes."""
+    from shapecore import readings
+
+    with _plain_errors():
+        for row in readings.compare_readings(dataset, out)["readings"]:
+            typer.echo(f"{row['class_accuracy']:.1%}  " + " ".join(f"{k}={v}" for k, v in row["images"].items()))
+
+
 def _setting(assignment: str) -> tuple[str, Any]:
     name, equals, value = (part.strip() for part in assignment.partition("="))
     if not equals:
