@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,8 +14,12 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 DatasetOption = Annotated[
     str,
     typer.Option(
-        help="toy, modelnet10, modelnet40, modelnet10-points, modelnet40-points, or a folder or zip of class folders."
+        help="toy, modelnet10, modelnet40, modelnet10-points, modelnet40-points, shapenetcore55, "
+        "or a folder or zip of class folders."
     ),
+]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, as in --set epochs=3.")
 ]
 OutOption = Annotated[Path, typer.Option(help="Where records, weights and checkpoints go.")]
 
@@ -37,9 +42,7 @@ def reproduce(
     dataset: DatasetOption = "toy",
     seed: Annotated[int, typer.Option(min=0)] = 0,
     out: OutOption = Path("runs"),
-    changes: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, as in --set epochs=3.")
-    ] = None,
+    changes: SetOption = None,
     trial: Annotated[bool, typer.Option("--trial", help="Score the validation split, not the test split.")] = False,
 ) -> None:
     """Run recipes from raw files to run records. The same command resumes an interrupted run."""
@@ -60,6 +63,28 @@ def reproduce(
     if unreadable := record["data"]["unreadable"]:
         typer.echo(f"{len(unreadable)} files could not be read and were left out; the record names them.", err=True)
         raise typer.Exit(3)
+
+
+@app.command()
+def pretrain(
+    folder: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="Pictures in class folders, as ImageNet's.")
+    ],
+    out: Annotated[Path, typer.Option(help="The weights file to write.")] = Path("alexnet.safetensors"),
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    changes: SetOption = None,
+) -> None:
+    """Pretrain AlexNet as in Yin's section 4.2, for `reproduce depthpano-alexnet --set weights=FILE`."""
+    from shapecore import pretraining
+
+    with _plain_errors():
+        settings = dict(map(_setting, changes or []))
+        if unknown := settings.keys() - vars(pretraining.PRETRAINING):
+            raise ValueError(
+                f"there is no setting {min(unknown)!r}; there are {', '.join(vars(pretraining.PRETRAINING))}"
+            )
+        pretraining.pretrain(folder, out, replace(pretraining.PRETRAINING, **settings), seed)
+    typer.echo(f"Wrote {out}")
 
 
 @app.command()

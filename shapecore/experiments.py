@@ -15,22 +15,21 @@ import numpy as np
 import torch
 from accelerate import PartialState
 from filelock import FileLock, Timeout
-from safetensors.torch import save_file
 from torch import nn
 from tqdm.auto import tqdm
 
 from shapecore.datasets import Dataset, DatasetError, open_dataset
-from shapecore.files import code_version, fingerprint, replacing
+from shapecore.files import code_version, fingerprint
 from shapecore.networks.cnn_svm import CnnSvm
+from shapecore.networks.weights import save_weights
 from shapecore.projection.batch import Projection, project
 from shapecore.recipes import Recipe, recipe_named
 from shapecore.records import RESULTS, Record, provenance, read_record, write_record
 from shapecore.retrieval import score_retrieval
 from shapecore.schedule import best_epoch
 from shapecore.scoring import score_classes
+from shapecore.shrec import score_shrec
 from shapecore.training import Split, device, outputs, train, uses_bfloat16
-
-WEIGHTS_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Prepared:
 
 def prepare(dataset: Dataset, projection: Projection, progress: bool = True) -> Prepared:
     """Project a data set and divide it into its three splits."""
-    projected = project([item.source for item in dataset.items], projection, progress)
+    projected = project([item.source for item in dataset.items], projection, progress, dataset.up)
     unreadable = {dataset.items[index].name: cause for index, cause in projected.failed.items()}
     dataset = replace(dataset, items=[dataset.items[index] for index in projected.kept])
     numbers = {label: number for number, label in enumerate(dataset.classes)}
@@ -124,7 +123,9 @@ def reproduce(
         }
         if path and PartialState().is_main_process:
             if not trial:
-                _save_weights(network, record, path.with_suffix(".safetensors"))
+                save_weights(
+                    network, path.with_suffix(".safetensors"), recipe=record["recipe"], classes=data.dataset.classes
+                )
             write_record(record, path)
             say(f"Wrote {path}")
     return record
@@ -143,18 +144,24 @@ def _score(recipe: Recipe, network: nn.Module, pretrained: nn.Module | None, dat
         return score_classes(split.labels, predicted, len(classes)) | {"predictions": names}
 
     features = outputs(network, split)
-    scores = scored(features.pop("scores").argmax(axis=1))
+    predicted = features.pop("scores").argmax(axis=1)
+    scores = scored(predicted)
     if recipe.svm:
         training = data.splits["train"]
         known = outputs(network, training)["features"]
         svm = recipe.svm().fit(known, training.labels)
-        scores = scored(svm.predict(features["features"])) | {"softmax": scores}
+        predicted = svm.predict(features["features"])
+        scores = scored(predicted) | {"softmax": scores}
         if name == "validation":  # the other reading of the features' scale costs nothing to try
             other = recipe.svm(standardize=not recipe.settings()["svm"]["standardize"]).fit(known, training.labels)
             scores["other_scaling"] = scored(other.predict(features["features"]))
     if pretrained:
         before = outputs(pretrained, split)
         features |= {f"{layer} before fine-tuning": before[layer] for layer in features}
+    items = [data.dataset.items[row] for row in split.rows]
+    if items[0].sublabel:
+        kinds = np.array([(item.label, item.sublabel) for item in items]).T
+        scores["shrec"] = {layer: score_shrec(values, predicted, *kinds) for layer, values in features.items()}
     if np.bincount(split.labels).max() < 2:
         features = {}  # no query has anything to find
     retrieval = {layer: score_retrieval(values, split.labels) for layer, values in features.items()}
@@ -174,7 +181,9 @@ def _place(
     if path.exists() and read_record(path)["data"]["fingerprint"] != data.fingerprint:
         raise ValueError(f"{path} is from a run on other files; move it, or choose another output folder")
     code = code_version("training.py", "schedule.py", "shape.py", "projection/*.py", "networks/*.py")
-    checkpoint = path.with_suffix(f".{fingerprint(recipe.settings(), data.fingerprint, code)}.checkpoint")
+    start = Path(recipe.network.keywords.get("weights") or "")
+    written = start.stat().st_mtime_ns if start.is_file() else None
+    checkpoint = path.with_suffix(f".{fingerprint(recipe.settings(), data.fingerprint, code, written)}.checkpoint")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path.with_name(f".{run}.{PartialState().process_index}.lock"), timeout=0):
@@ -196,10 +205,3 @@ def _command(recipe: Recipe, dataset: str, seed: int, trial: bool) -> str:
     for assignment in _assignments(recipe):
         words += ["--set", assignment]
     return shlex.join(words + ["--trial"] * trial)
-
-
-def _save_weights(network: nn.Module, record: Record, path: Path) -> None:
-    about = {"format": WEIGHTS_FORMAT, "recipe": record["recipe"], "classes": record["data"]["classes"]}
-    tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
-    with replacing(path) as temporary:
-        save_file(tensors, temporary, {"shapecore": json.dumps(about)})

@@ -41,7 +41,9 @@ def compare_readings(dataset: str = "toy", out: str | PathLike[str] = "runs", pr
     origin, started, found = provenance(), time.perf_counter(), open_dataset(dataset, progress)
     items, rows = [item for item in found.items if item.split != "test"], []
     for reading in tqdm(READINGS, "Readings", disable=not progress):
-        projected = project([item.source for item in items], partial(cloud_views, **FIRST_GUESS | reading), False)
+        projected = project(
+            [item.source for item in items], partial(cloud_views, **FIRST_GUESS | reading), False, found.up
+        )
         labels = np.array([found.classes.index(items[k].label) for k in projected.kept])
         squares = euclidean_distances(projected.images.reshape(len(labels), -1), squared=True)
         svm = SVC(C=10, kernel="precomputed", class_weight="balanced")

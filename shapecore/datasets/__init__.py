@@ -1,18 +1,20 @@
 """Labelled shapes, from a name, a folder of class folders, or a zip archive of one."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from shapecore.datasets.modelnet import MODELNET, find_modelnet, unpacked
+from shapecore.datasets.shapenet import shrec_labels, shrec_number
 from shapecore.datasets.walking import DatasetError, class_files, visible
+from shapecore.files import data_home
 from shapecore.reading import READERS
 from shapecore.shape import Shape
 
-NAMES = ("toy", *MODELNET, *(f"{name}-points" for name in MODELNET))
+NAMES = ("toy", *MODELNET, *(f"{name}-points" for name in MODELNET), "shapenetcore55")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Item:
     label: str
     split: str
     source: Path | Shape
+    sublabel: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Dataset:
     items: list[Item] = field(repr=False)
     official: dict[str, int] | None = None
     skipped: dict[str, str] = field(default_factory=dict)
+    up: str | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -63,9 +67,13 @@ def open_dataset(where: str | PathLike[str] = "toy", progress: bool = True) -> D
         from shapecore.toys import toy_set
 
         return Dataset("toy", with_validation([Item(*row) for row in toy_set()]))
-    if isinstance(where, str) and name in NAMES:
-        return _from_folder(find_modelnet(name, progress))
-    if path.is_file():
+    if isinstance(where, str) and name == "shapenetcore55":
+        path = data_home() / "ShapeNetCore55"
+        if not path.is_dir():
+            raise DatasetError(f"ShapeNet needs a licence, so it is not downloaded; put SHREC's release at {path}")
+    elif isinstance(where, str) and name in NAMES:
+        path = find_modelnet(name, progress)
+    elif path.is_file():
         path = unpacked(path, progress)
     if not path.is_dir():
         raise DatasetError(f"{where} is not a folder, a zip archive or one of {', '.join(NAMES)}")
@@ -92,7 +100,7 @@ def _moved(items: list[Item], split: str, counts: dict[str, int]) -> list[Item]:
     for index in np.random.default_rng(0).permutation(len(items)):
         item = items[index]
         if item.split == "train" and left[item.label]:
-            items[index] = Item(item.name, item.label, split, item.source)
+            items[index] = replace(item, split=split)
             left[item.label] -= 1
     return items
 
@@ -102,20 +110,23 @@ def _from_folder(root: Path) -> Dataset:
         root = inside[0]
     if len(inside) < 2:
         raise DatasetError(f"{root} must hold one folder for each class, and at least two")
-    found, skipped = [], {}
-    for file, label, split in class_files(root):
+    found, skipped, shrec = [], {}, shrec_labels(root)
+    for file, folder, split in class_files(root):
+        label, sublabel = shrec.get(shrec_number(file), ("", "")) if shrec else (folder, "")
+        if file.parent == root and (shrec or file.stem.lower() == "readme"):
+            continue  # these describe the data set
         if file.suffix.lower() not in READERS:
             skipped[file.relative_to(root).as_posix()] = "not a kind of file that holds a shape"
         elif label:
-            found.append((file, label, split))
-        elif file.stem.lower() != "readme":
-            skipped[file.relative_to(root).as_posix()] = "not in a class folder"
+            found.append((file, label, split, sublabel))
+        else:
+            skipped[file.relative_to(root).as_posix()] = "it has no class"
     if not found:
         raise DatasetError(f"the folders in {root} hold no file of a known kind ({', '.join(READERS)})")
-    unique = len({file.stem for file, _, _ in found}) == len(found)
+    unique = len({file.stem for file, *_ in found}) == len(found)
     items = [
-        Item(file.stem if unique else file.relative_to(root).as_posix(), label, split, file)
-        for file, label, split in found
+        Item(file.stem if unique else file.relative_to(root).as_posix(), label, split, file, sublabel)
+        for file, label, split, sublabel in found
     ]
     if not any(item.split == "test" for item in items):
         sizes = Counter(item.label for item in items if item.split == "train")
@@ -123,4 +134,5 @@ def _from_folder(root: Path) -> Dataset:
     if not any(item.split == "validation" for item in items):
         items = with_validation(items)
     known = MODELNET.get(root.name.lower().removesuffix("-points"))
-    return Dataset(root.name.lower() if known else root.name, items, known.counts if known else None, skipped)
+    name = root.name.lower() if root.name.lower() in NAMES[1:] else root.name
+    return Dataset(name, items, known.counts if known else None, skipped, up="y" if shrec else None)

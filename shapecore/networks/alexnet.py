@@ -2,7 +2,8 @@
 
 from collections import OrderedDict
 
-from torch import nn
+import torch
+from torch import Tensor, nn
 
 
 def alexnet(classes: int, channels: int = 3) -> nn.Sequential:
@@ -37,6 +38,12 @@ def imagenet_alexnet() -> nn.Sequential:
     maps, dense = source.features, source.classifier
     blocks = maps[0:3], maps[3:6], maps[6:8], maps[8:10], maps[10:13]
     return _named(*blocks, nn.Sequential(nn.Flatten(), *dense[1:3]), dense[3:6], dense[6])
+
+
+def crop(pictures: Tensor, at_random: bool) -> Tensor:
+    """227 x 227 from each 256 x 256 picture: a random block for training, and otherwise the middle one."""
+    corners = torch.randint(30, (len(pictures), 2)).tolist() if at_random else [(14, 14)] * len(pictures)
+    return torch.stack([each[:, y : y + 227, x : x + 227] for each, (y, x) in zip(pictures, corners, strict=True)])
 
 
 def _named(*layers: nn.Module) -> nn.Sequential:

@@ -4,11 +4,11 @@ from contextlib import ExitStack
 from functools import partial, reduce
 
 import torch
-from safetensors.torch import load_model
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from shapecore.networks.alexnet import alexnet, imagenet_alexnet
+from shapecore.networks.alexnet import alexnet, crop, imagenet_alexnet
+from shapecore.networks.weights import load_weights
 
 
 class WeightsError(OSError):
@@ -70,11 +70,7 @@ class DepthPano(nn.Module):
         """(n, views, rows, columns) as one batch of pictures. AlexNet's are resized and cropped (section 4.3)."""
         pictures = panoramas.flatten(0, 1)[:, None]
         if self.is_alexnet:
-            pictures = interpolate(pictures, (256, 256), mode="bilinear")
-            corners = torch.randint(30, (len(pictures), 2)).tolist() if self.training else [(14, 14)] * len(pictures)
-            pictures = torch.stack(
-                [p[:, y : y + 227, x : x + 227] for p, (y, x) in zip(pictures, corners, strict=True)]
-            )
+            pictures = crop(interpolate(pictures, (256, 256), mode="bilinear"), at_random=self.training)
         return pictures.expand(-1, self.channels, -1, -1).contiguous(memory_format=torch.channels_last)
 
     def describe(self, panoramas: Tensor) -> dict[str, Tensor]:
@@ -104,9 +100,11 @@ def _backbone(name: str, weights: str | None, channels: int) -> nn.Module:
             return timm.create_model(name, pretrained=bool(weights), in_chans=channels)
         if weights == "imagenet":
             return imagenet_alexnet()
-        network = alexnet(1000, channels)
-        if weights:
-            load_model(network, weights)
+        if not weights:
+            return alexnet(1000, channels)
+        state, about = load_weights(weights)
+        network = alexnet(len(about["classes"]), channels)
+        network.load_state_dict(state)
         return network
     except Exception as error:  # the hubs' clients have many kinds
         if not weights:

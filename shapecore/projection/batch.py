@@ -32,18 +32,20 @@ class Projected:
     failed: dict[int, str]
 
 
-def project(sources: Sequence[Path | Shape], projection: Projection, progress: bool = True) -> Projected:
-    """Apply `panoramas`, `cloud_views` or a `partial` of one to files or shapes.
+def project(
+    sources: Sequence[Path | Shape], projection: Projection, progress: bool = True, up: str | None = None
+) -> Projected:
+    """Apply `panoramas`, `cloud_views` or a `partial` of one to shapes, or to files whose vertical is `up`.
 
     Each result is cached under `data_home()` by the source's content, the settings and the kernels' code.
     The images are memory-mapped, so a data set need not fit in memory.
     """
     code = (code_version("shape.py", "reading/*.py", "projection/*.py"), inspect.getsource(partial(projection).func))
-    folder = data_home() / "projections" / fingerprint(settings_of(projection), code)
+    folder = data_home() / "projections" / fingerprint(settings_of(projection), up, code)
     folder.mkdir(parents=True, exist_ok=True)
     # The kernels release the GIL, so threads use every core and need no start-up.
     jobs = Parallel(-1, prefer="threads", return_as="generator")(
-        delayed(_through_cache)(source, projection, folder) for source in sources
+        delayed(_through_cache)(source, projection, up, folder) for source in sources
     )
     images: np.ndarray = np.empty(0, np.float32)
     kept: list[int] = []
@@ -63,7 +65,9 @@ def project(sources: Sequence[Path | Shape], projection: Projection, progress: b
     return Projected(images, kept, digests, failed)
 
 
-def _through_cache(source: Path | Shape, projection: Projection, folder: Path) -> tuple[str, np.ndarray] | str:
+def _through_cache(
+    source: Path | Shape, projection: Projection, up: str | None, folder: Path
+) -> tuple[str, np.ndarray] | str:
     """The source's digest and its images, or why it has none."""
     try:
         digest = _digest(source)
@@ -74,7 +78,7 @@ def _through_cache(source: Path | Shape, projection: Projection, folder: Path) -
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), zipfile.ZipFile(entry) as archive:
         return digest, np.lib.format.read_array(archive.open("images.npy"))
     try:
-        images = projection(source if isinstance(source, Shape) else load(source))
+        images = projection(source if isinstance(source, Shape) else load(source, up))
     except ShapeError as error:
         return str(error).removeprefix(f"{source}: ")
     with replacing(entry) as temporary:
