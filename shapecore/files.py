@@ -22,7 +22,7 @@ def data_home() -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path that becomes `path` only if the block finishes."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    temporary = path.with_name(f".draft.{uuid.uuid4().hex}{path.suffix}")
     try:
         yield temporary
         temporary.replace(path)

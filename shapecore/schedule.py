@@ -13,8 +13,8 @@ class Schedule:
     """The defaults are Yin's fine-tuning (section 4.3), with our batch size.
 
     Training has stages of `stage_epochs`, each at a tenth of the rate of the one before, for `epochs` in
-    all. With `patience`, a stage also ends after that many epochs without a new best on the validation
-    split, and training ends after a stage that brought none. `head_rate` is the last layer's rate.
+    all. With `patience`, a stage also ends after that many epochs without a new best validation accuracy or
+    loss, and training ends after a stage that brought none. `head_rate` is the last layer's rate.
     """
 
     optimizer: str = "sgd"
@@ -36,6 +36,10 @@ class Schedule:
         for name, count in (counts | ({} if self.patience is None else {"patience": self.patience})).items():
             if not isinstance(count, int) or count < 1:
                 raise ValueError(f"{name} must be a whole number from 1 up, not {count!r}")
+        amounts = {"rate": self.rate, "momentum": self.momentum, "weight_decay": self.weight_decay}
+        for name, amount in (amounts | {"head_rate": self.head_rate or 0}).items():
+            if not isinstance(amount, int | float) or not amount >= 0:
+                raise ValueError(f"{name} must be a number from 0 up, not {amount!r}")
 
     def next_stage(self, history: History) -> int | None:
         """The stage of the next epoch, counted from 0, or None when training is over."""
@@ -43,7 +47,9 @@ class Schedule:
             return 0
         stage = history[-1]["stage"]
         in_stage = sum(epoch["stage"] == stage for epoch in history)
-        since_best = len(history) - best_epoch(history)["epoch"]
+        # Accuracy on a few hundred shapes is noisy, so a new low in the loss also counts as progress.
+        lowest = min(history, key=lambda epoch: epoch["validation_loss"])
+        since_best = len(history) - max(best_epoch(history)["epoch"], lowest["epoch"])
         stalled = self.patience is not None and min(since_best, in_stage) >= self.patience
         if len(history) >= self.epochs or (stalled and since_best >= in_stage):
             return None
