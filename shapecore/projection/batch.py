@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import io
 import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
@@ -75,8 +76,8 @@ def _through_cache(
         return str(error.strerror)
     entry = folder / f"{digest}.npz"
     # An entry carries a checksum, so a damaged one is made again just like a missing one.
-    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), zipfile.ZipFile(entry) as archive:
-        return digest, np.lib.format.read_array(archive.open("images.npy"))
+    with suppress(Exception), zipfile.ZipFile(entry) as archive:
+        return digest, np.load(io.BytesIO(archive.read("images.npy")))
     try:
         images = projection(source if isinstance(source, Shape) else load(source, up))
     except ShapeError as error:

@@ -42,6 +42,7 @@ def read_table(path: Path) -> tuple[np.ndarray, np.ndarray]:
     import pandas
 
     text = path.read_text("utf-8-sig", errors="replace")
+    text = re.sub(r"\A,0,1,2\b.*", ",x,y,z", text, count=1)  # how pandas heads a saved array
     first = FIRST_ROW.search(text)
     if not first:
         raise ShapeError("no line has three numbers, so this is not a table of points")
@@ -69,7 +70,7 @@ def _separator(row: str) -> str:
     """Commas separate cells unless something else does, in which case they are decimal marks."""
     if mark := re.search("[;|]", row):
         return mark[0]
-    if re.search(r'[\d"]\s+[-+."\d]', row):
+    if re.search(r'[\w"]\s+[-+."\dnN]', row):
         return "\t" if re.fullmatch(r"\t*(?:[^\s]+\t)+[^\s]*\t*", row.strip(" ")) else r"\s+"
     return ","
 
@@ -90,6 +91,6 @@ def _coordinate_columns(header: str, separator: str, cells: list[str]) -> list[i
         return [found[0] for found in named]
     if len(names) == len(cells) > 3 and cells[0] and names[0] in ("", "id", "index"):
         return [1, 2, 3]  # a saved data frame, with its index
-    if separator == "," and re.fullmatch(r"(-?\d+,\d+,){3}", ",".join(cells) + ","):
+    if separator == "," and re.fullmatch(r"(-?\d+,\d+,){3}", ",".join(cells) + ",") and len(cells) == 6:
         raise ShapeError("commas may be both separators and decimal marks here; if not, add the header x,y,z")
     return [k for k, cell in enumerate(cells) if re.fullmatch(NUMBER, cell, re.I)][:3]
