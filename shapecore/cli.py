@@ -54,7 +54,7 @@ def reproduce(
         settings = dict(map(_setting, changes or []))
         recipes = [recipe_named(name).but(**settings) for name in experiments or ["cnn-svm", "depthpano-resnet18"]]
         for recipe in recipes:
-            record = running.reproduce(recipe, dataset, seed, out, trial)
+            record = running.reproduce(recipe, dataset, seed, out, trial).record
             low, high = interval(record["accuracy"], len(record["predictions"]))
             typer.echo(
                 f"{recipe.name} on {record['data']['name']}: {record['split']} accuracy {record['accuracy']:.2%} "

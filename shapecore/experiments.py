@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from accelerate import PartialState
 from filelock import FileLock, Timeout
+from sklearn.pipeline import Pipeline
 from torch import nn
 from tqdm.auto import tqdm
 
@@ -47,6 +48,16 @@ class Prepared:
         return found | {"fingerprint": self.fingerprint, "skipped": data.skipped, "unreadable": self.unreadable}
 
 
+@dataclass(frozen=True)
+class Run:
+    """A finished run: its record, and the things that made it."""
+
+    record: Record
+    data: Prepared
+    network: nn.Module
+    svm: Pipeline | None
+
+
 def prepare(dataset: Dataset, projection: Projection, progress: bool = True) -> Prepared:
     """Project a data set and divide it into its three splits."""
     projected = project([item.source for item in dataset.items], projection, progress, dataset.up)
@@ -72,8 +83,8 @@ def reproduce(
     out: str | PathLike[str] | None = "runs",
     trial: bool = False,
     progress: bool = True,
-) -> Record:
-    """Run a recipe and return its record.
+) -> Run:
+    """Train and score a recipe.
 
     The record and the weights go to `out/<dataset>/<experiment>/`, and a run that was interrupted carries
     on from its checkpoint there. With `out=None` nothing is kept. A `trial` is scored on the validation
@@ -100,7 +111,7 @@ def reproduce(
             network, data.splits["train"], data.splits["validation"], recipe.schedule, seed, checkpoint, progress
         )
         started = time.perf_counter()
-        scores = _score(recipe, network, pretrained, data, "validation" if trial else "test")
+        scores, svm = _score(recipe, network, pretrained, data, "validation" if trial else "test")
         training = sum(epoch["seconds"] for epoch in history)
         accelerator = torch.cuda.get_device_name() if device().type == "cuda" else device().type
         origin["hardware"] |= {"device": accelerator, "bfloat16": uses_bfloat16(recipe.schedule)}
@@ -128,7 +139,7 @@ def reproduce(
                 )
             write_record(record, path)
             say(f"Wrote {path}")
-    return record
+    return Run(record, data, network, svm)
 
 
 def build_network(recipe: Recipe, classes: int, training: Split) -> nn.Module:
@@ -136,8 +147,10 @@ def build_network(recipe: Recipe, classes: int, training: Split) -> nn.Module:
     return recipe.network(classes, training.mean()) if recipe.network.func is CnnSvm else recipe.network(classes)
 
 
-def _score(recipe: Recipe, network: nn.Module, pretrained: nn.Module | None, data: Prepared, name: str) -> Record:
-    split, classes = data.splits[name], data.dataset.classes
+def _score(
+    recipe: Recipe, network: nn.Module, pretrained: nn.Module | None, data: Prepared, name: str
+) -> tuple[Record, Pipeline | None]:
+    split, classes, svm = data.splits[name], data.dataset.classes, None
 
     def scored(predicted: np.ndarray) -> Record:
         names = {data.dataset.items[row].name: classes[k] for row, k in zip(split.rows, predicted, strict=True)}
@@ -165,7 +178,7 @@ def _score(recipe: Recipe, network: nn.Module, pretrained: nn.Module | None, dat
     if np.bincount(split.labels).max() < 2:
         features = {}  # no query has anything to find
     retrieval = {layer: score_retrieval(values, split.labels) for layer, values in features.items()}
-    return {"split": name, **scores, "retrieval": retrieval}
+    return {"split": name, **scores, "retrieval": retrieval}, svm
 
 
 @contextmanager

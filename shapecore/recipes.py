@@ -69,6 +69,14 @@ RECIPES = {
     )
 }
 
+# What the chapters train in a few seconds, with no download. It is not one of the papers' recipes.
+SMALL_DEPTHPANO = Recipe(
+    "depthpano-small",
+    partial(panoramas, rows=24, columns=64),
+    partial(DepthPano, backbone="resnet10t"),
+    replace(FROM_SCRATCH, batch=16, epochs=6, stage_epochs=4, patience=None),
+)
+
 
 def recipe_named(name: str) -> Recipe:
     if name.lower() not in RECIPES:

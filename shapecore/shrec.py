@@ -18,7 +18,7 @@ def score_list(grades: np.ndarray, class_size: int) -> tuple[float, float, float
     if not len(ranks):
         return 0, 0, 0, 0, 0
     precision, recall = len(ranks) / len(grades), len(ranks) / min(class_size, LONGEST)
-    average = np.mean(np.arange(1, len(ranks) + 1) / ranks)
+    average = float(np.mean(np.arange(1, len(ranks) + 1) / ranks))
     weights = 1 / np.log2(np.maximum(np.arange(1, len(grades) + 1), 2))
     ndcg = grades @ weights / (np.sort(grades)[::-1] @ weights)
     return precision, recall, 2 * precision * recall / (precision + recall), average, ndcg

@@ -7,7 +7,7 @@ from shapecore.datasets.walking import DatasetError, visible
 
 def shrec_labels(root: Path) -> dict[int, tuple[str, str]]:
     """Category and subcategory by shape number, from the CSV files in `root`. Empty for any other layout."""
-    labels = {}
+    labels: dict[int, tuple[str, str]] = {}
     for file in visible(root):
         if file.suffix.lower() == ".csv" and b"synsetid" in file.read_bytes()[:200].lower():
             import pandas

@@ -107,7 +107,7 @@ def lines(series: Mapping[str, tuple[ArrayLike, ArrayLike]], x: str, y: str, tit
 
 def bars(values: Mapping[str, float], unit: str, title: str = "", colours: Sequence[str] | str = BLUE) -> Panel:
     """A labelled bar for each name."""
-    trace = {
+    trace: Trace = {
         "type": "bar",
         "orientation": "h",
         "y": [text(name) for name in values],

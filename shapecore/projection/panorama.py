@@ -38,7 +38,7 @@ def panoramas(
     ball = 0.0 if len(shape.faces) else _ball_radius(points)
 
     images, hits = np.zeros((3, rows, columns)), np.zeros((3, rows, columns), np.int32)
-    for axis in np.flatnonzero(height > TINY):  # step 5; a sheet has no panorama about its normal
+    for axis in np.flatnonzero(height > TINY).tolist():  # step 5; a sheet has no panorama about its normal
         grid = _on_grid(points, axis, top[axis], height[axis] / rows)
         if len(shape.faces):
             _slice_faces(grid, shape.faces, rays, DEPTHS.index(depth), images[axis], hits[axis])

@@ -93,7 +93,7 @@ def desk(random: Generator) -> Parts:
             + _legs(random, x, y, height)
             + _drawers((-x + 0.05, x - 0.05), y - 0.03, (height - 0.13, height), 1, 2)
         )
-    parts += _drawers((x - wide, x - 0.01), y - 0.02, (0, height), random.integers(2, 5))
+    parts += _drawers((x - wide, x - 0.01), y - 0.02, (0, height), int(random.integers(2, 5)))
     if style == 1:
         parts += _drawers((0.01 - x, wide - x), y - 0.02, (0, height), 3)
     else:
@@ -112,7 +112,7 @@ def _cabinet(random: Generator, x: float, y: float, height: float, lift: float, 
 
 def dresser(random: Generator) -> Parts:
     x, y, height, lift = random.uniform((0.3, 0.2, 0.7, 0.02), (0.8, 0.29, 1.3, 0.16))
-    return _cabinet(random, x, y, height, lift, random.integers(3, 6))
+    return _cabinet(random, x, y, height, lift, int(random.integers(3, 6)))
 
 
 def monitor(random: Generator) -> Parts:
@@ -129,7 +129,7 @@ def monitor(random: Generator) -> Parts:
 def night_stand(random: Generator) -> Parts:
     x, y, height = random.uniform((0.18, 0.16, 0.45), (0.34, 0.24, 0.75))
     if random.random() < 0.55:
-        return _cabinet(random, x, y, height, random.uniform(0.02, 0.14), random.integers(2, 4))
+        return _cabinet(random, x, y, height, random.uniform(0.02, 0.14), int(random.integers(2, 4)))
     shelf = [box((-x, x), (-y, y), (0.12, 0.14))] if random.random() < 0.6 else []
     return _cabinet(random, x, y, height, height - random.uniform(0.12, 0.22), 1) + shelf
 

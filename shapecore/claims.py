@@ -1,0 +1,72 @@
+"""The papers' claims, each with a verdict computed from run records."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.stats import binomtest
+
+from shapecore.published import PUBLISHED
+from shapecore.records import Record
+from shapecore.tables import Row, run_label, with_interval
+
+TOLERANCE = 1.5  # points
+UNTESTED = "not tested"
+
+
+def mcnemar(first: Record, second: Record) -> tuple[int, int, float]:
+    """How many ModelNet shapes only the first gets right, how many only the second, and the exact p-value."""
+    right = [
+        {name for name, label in each["predictions"].items() if name.rpartition("_")[0] == label}
+        for each in (first, second)
+    ]
+    wins, losses = len(right[0] - right[1]), len(right[1] - right[0])
+    return wins, losses, binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
+
+
+def claim_rows(records: Iterable[Record]) -> list[Row]:
+    """Claim, verdict and evidence, from the runs on ModelNet10's meshes."""
+    runs: dict[str, list[Record]] = {}
+    for record in records:
+        if record["data"]["name"] == "modelnet10":
+            runs.setdefault(run_label(record), []).append(record)
+
+    def reaches(name: str, method: str) -> tuple[str, str]:
+        if name not in runs:
+            return UNTESTED, f"No run of {name}."
+        paper = next(each.accuracy for each in PUBLISHED if (each.method, each.dataset) == (method, "modelnet10"))
+        gap = 100 * np.mean([run["accuracy"] for run in runs[name]]) - paper
+        evidence = f"{name}: {with_interval(runs[name])}, {gap:+.1f} points from {paper}."
+        return "held" if gap >= -TOLERANCE else "did not hold", evidence
+
+    def beats(first: str, second: str) -> tuple[str, str]:
+        if first not in firsts or second not in firsts:
+            return UNTESTED, f"It needs runs of {first} and {second}."
+        wins, losses, p = mcnemar(firsts[first], firsts[second])
+        verdict = "too close to tell" if p >= 0.05 else "held" if wins > losses else "did not hold"
+        return (
+            verdict,
+            f"First seeds: {wins} shapes are right only for {first}, {losses} only for {second}; p = {p:.2g}.",
+        )
+
+    firsts = {name: each[0] for name, each in runs.items()}
+    firsts |= {"its softmax": firsts["cnn-svm"]["softmax"]} if "cnn-svm" in firsts else {}
+    maps = {name: 100 * found["map"] for name, found in firsts["depthpano-resnet18"]["retrieval"].items()}
+    gains = {layer: maps[layer] - maps[f"{layer} before fine-tuning"] for layer in ("fc6", "fc7", "fc8")}
+    claims = {
+        "Yin: the accuracy, with another pretrained backbone": reaches("depthpano-resnet18", "3V-DepthPano"),
+        "Yin: the accuracy, with AlexNet from random weights": reaches("depthpano-alexnet-scratch", "3V-DepthPano"),
+        "Yin: it beats DeepPano": beats("depthpano-alexnet-scratch", "deeppano"),
+        "Yin: fine-tuning improves retrieval": (
+            "held" if min(gains.values()) > 0 else "did not hold",
+            "With ResNet-18, mAP changes by " + ", ".join(f"{gain:+.1f} for {k}" for k, gain in gains.items()) + ".",
+        ),
+        "Yin: fc7 retrieves best": (
+            "held" if max(gains, key=lambda layer: maps[layer]) == "fc7" else "did not hold",
+            "With ResNet-18's stand-ins, mAP is " + ", ".join(f"{maps[k]:.1f} for {k}" for k in gains) + ".",
+        ),
+        "Yin: nearly MVCNN's accuracy in a quarter of the time": (UNTESTED, "We have not trained MVCNN."),
+        "Hoang: the accuracy": reaches("cnn-svm", "CNN-SVM"),
+        "Hoang: it beats 3V-DepthPano": beats("cnn-svm", "depthpano-resnet18"),
+        "Hoang: an SVM does better than a softmax": beats("cnn-svm", "its softmax"),
+    }
+    return [{"Claim": claim, "Verdict": verdict, "Evidence": why} for claim, (verdict, why) in claims.items()]
