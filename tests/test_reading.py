@@ -60,6 +60,7 @@ CLOUDS = {
     "quoted-commas.csv": re.sub(r"(\S+)", r'"\1"', XYZ).replace(" ", ",").replace(".", ","),
     "reordered.csv": "name,z (m),y (m),x (m)\n" + rows(POINTS[:, ::-1], "p,", ","),
     "data-frame.csv": ",0,1,2\n" + "".join(f"{k},{line}\n" for k, line in enumerate(XYZ.replace(" ", ",").split())),
+    "numbered.txt": "# scan 1 2 3\n" + "".join(f"{k + 1} {line} # ok\n" for k, line in enumerate(XYZ.splitlines())),
     "cloudcompare.txt": "//X Y Z\n" + XYZ,
     "normals.npy": npy(np.hstack([POINTS, POINTS])),
     "no-faces.off": "OFF\n50 0 0\n" + XYZ,
@@ -90,6 +91,9 @@ BROKEN = {
     "transposed.npy": (npy(POINTS.T), "transposed"),
     "one.xyz": ("1 2 3\n", "this has 1"),
     "short.xyz": (XYZ + "1 2", "point 51"),
+    "bad-first-row.csv": ("x,y,z\nn/a,1,2\n" + XYZ.replace(" ", ","), "'n/a'"),
+    "bad-cell.txt": (XYZ + "#N/A 1 2\n", "'#N/A'"),
+    "flat.xyz": (rows(POINTS[:, :2]), "point 1 has fewer"),
     "ambiguous.csv": (XYZ.replace(" ", ",").replace(".", ","), "decimal marks"),
     "shape.docx": ("text", "unknown kind"),
 }

@@ -22,9 +22,9 @@ READERS = {
     ".gltf": ("scenes", "read_gltf"),
     ".npy": ("points", "read_npy"),
     ".pcd": ("points", "read_pcd"),
-    ".xyz": ("points", "read_table"),
-    ".txt": ("points", "read_table"),
-    ".csv": ("points", "read_table"),
+    ".xyz": ("point_tables", "read_table"),
+    ".txt": ("point_tables", "read_table"),
+    ".csv": ("point_tables", "read_table"),
 }
 
 # Quarter turns (never mirrorings) that bring each axis to z: the columns to take, and their signs.
