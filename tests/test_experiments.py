@@ -47,7 +47,7 @@ def test_the_command_in_a_record_makes_that_record_again(folder):
 
 
 def test_the_saved_weights_give_the_recorded_predictions(folder, tmp_path):
-    record = reproduce(TINY_PANO, folder)
+    record = reproduce(TINY_PANO, folder).record
     state, about = load_weights(next(tmp_path.glob("runs/*/*/seed0.safetensors")))
     (network := TINY_PANO.network(3)).load_state_dict(state)
     scores = outputs(network, prepare(open_dataset(folder), TINY_PANO.images).splits["test"])["scores"]
@@ -56,10 +56,10 @@ def test_the_saved_weights_give_the_recorded_predictions(folder, tmp_path):
 
 
 def test_the_test_split_has_no_say_in_training_or_in_a_trial(folder):
-    before = reproduce(TINY, folder, out=None, trial=True)
+    before = reproduce(TINY, folder, out=None, trial=True).record
     for file in folder.glob("*/test/*"):
         write(file, off_text(toy("car")))
-    after = reproduce(TINY, folder, out=None, trial=True)
+    after = reproduce(TINY, folder, out=None, trial=True).record
     assert [row["validation_loss"] for row in before["history"]] == [row["validation_loss"] for row in after["history"]]
     assert (before["split"], before["predictions"]) == ("validation", after["predictions"])
     assert not set(after["predictions"]) & {file.stem for file in folder.glob("*/test/*")}
@@ -107,7 +107,7 @@ def test_mistakes_get_a_message(line, cause):
 def test_both_methods_run_on_modelnet40s_layout(folder, home, recipe, dataset):
     for file in shutil.copytree(folder, home / "ModelNet40").rglob("*.off"):
         write(file, file.read_text().replace("OFF\n", "OFF"))
-    data = reproduce(recipe, dataset, out=None)["data"]
+    data = reproduce(recipe, dataset, out=None).record["data"]
     assert (data["name"], data["test"], data["official"]["test"], data["unreadable"]) == (dataset, 9, 2468, {})
 
 
@@ -125,7 +125,9 @@ def test_the_papers_exact_recipe_starts_from_torchvisions_weights(monkeypatch, t
     source = torchvision.models.alexnet()
     monkeypatch.setattr(torchvision.models, "alexnet", lambda weights: source)
     start = source.features[0].weight.detach().clone()
-    record = reproduce(RECIPES["depthpano-alexnet"].but(epochs=1), write_classes(tmp_path / "few", train=2, test=2))
+    record = reproduce(
+        RECIPES["depthpano-alexnet"].but(epochs=1), write_classes(tmp_path / "few", train=2, test=2)
+    ).record
     state, _ = load_weights(next(tmp_path.glob("runs/*/*/seed0.safetensors")))
     torch.testing.assert_close(state["backbone.conv1.0.weight"], start, atol=1e-4, rtol=0)
     assert {"fc6", "fc7 before fine-tuning", "pooled"} <= set(record["retrieval"])
@@ -157,7 +159,7 @@ def test_shapenet_in_shrecs_layout(home, year):
     [first], _ = prepare(open_dataset("shapenetcore55"), panoramas).splits["train"].batch(slice(1))
     np.testing.assert_allclose(first, panoramas(toy("chair", 0)), atol=1e-4)
     assert load(root / "train" / "000000.obj").vertices[:, 1].max() > 0.7  # the file itself is Y up
-    record = reproduce(TINY_PANO, "shapenetcore55", out=None)
+    record = reproduce(TINY_PANO, "shapenetcore55", out=None).record
     assert [record["data"][split] for split in ("train", "validation", "test")] == [7, 2, 6]
     assert record["data"]["classes"] == ["03001627", "04379243"]
     assert 0 < record["shrec"]["fc7"]["macro"]["ndcg"] <= 1

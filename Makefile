@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+
+.PHONY: book test lint lab notebooks pictures bench
+
+book: $(READY)
+	$(BIN)/jupyter-book build book/ --warningiserror --nitpick --keep-going
+
+test: $(READY)
+	$(BIN)/pytest --nbval tests/ book/
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: $(READY)
+	$(BIN)/jupyter lab book/index.ipynb
+
+notebooks: $(READY)
+	$(BIN)/python scripts/refresh_notebooks.py $(CHAPTERS)
+
+pictures: $(READY)
+	$(BIN)/python scripts/modelnet_pictures.py
+
+bench: $(READY)
+	$(BIN)/python benchmarks/run.py
+
+$(READY): requirements.txt pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@

@@ -1,0 +1,43 @@
+"""What Sphinx needs in order to build this book: plotly.js once, and fresh outputs when the library changes."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from plotly.offline import get_plotlyjs
+from sphinx.application import Sphinx
+
+from shapecore.figures.sliders import HERE, STATIC
+from shapecore.files import code_version
+
+
+def copy_scripts(app: Sphinx) -> None:
+    static = Path(app.outdir, "_static")
+    static.mkdir(parents=True, exist_ok=True)
+    (static / "plotly.min.js").write_text(get_plotlyjs(), "utf-8")
+    for name in ("draw.js", "figure.css"):
+        shutil.copyfile(HERE / name, static / name)
+    # Launching cells through Thebe is off, yet its settings are declared twice, which is a script error.
+    app.registry.js_files[:] = [each for each in app.registry.js_files if "thebe" not in str(each).lower()]
+
+
+def link_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object) -> None:
+    if "shapecore-figure" in context.get("body", ""):
+        app.add_js_file("plotly.min.js", loading_method="defer")
+        app.add_js_file("draw.js", loading_method="defer")
+
+
+def outdated(app: Sphinx, env: Any, *_changes: object) -> list[str]:
+    """Every page, if the library or its records have changed. Sphinx itself watches only the pages."""
+    before, env.shapecore_version = getattr(env, "shapecore_version", None), code_version("**/*.py", "**/*.json")
+    return [] if before == env.shapecore_version else sorted(env.found_docs)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    os.environ[STATIC] = "1"
+    app.add_css_file("figure.css")
+    app.connect("builder-inited", copy_scripts, priority=900)
+    app.connect("html-page-context", link_scripts)
+    app.connect("env-get-outdated", outdated)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,302 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The network and the SVM
+#
+# CNN-SVM trains a network, throws away its last layer, and lets a support vector machine decide
+# instead. Why, and does it help? After this chapter you can explain both halves, show that four of the
+# network's layers are really one, and read our run on ModelNet10. It takes about 50 minutes.
+#
+# The chapter trains the paper's full network for some seconds on generated shapes, in about 3 GB of
+# memory. Set `FULL_RUN = True`, and the same cells download ModelNet10 and repeat our recorded run, in
+# about a quarter of an hour on two cores.
+
+# %%
+FULL_RUN = False
+
+import numpy as np
+import torch
+
+from shapecore import cloud_views
+from shapecore.experiments import reproduce
+from shapecore.figures import (
+    Slider,
+    bars,
+    confusion,
+    explore,
+    pictures,
+    render,
+    say,
+    show,
+    show_source,
+    table,
+    training_curves,
+)
+from shapecore.networks.cnn_svm import CnnSvm, fold
+from shapecore.recipes import RECIPES
+from shapecore.records import find_records
+from shapecore.svm import polynomial_svm
+from shapecore.tables import accuracy_rows, data_label, trial_rows, with_interval
+from shapecore.toys import toy
+
+# %% [markdown]
+# ## The network
+#
+# Section 3.3 lists four convolutions of 2 by 2 pixels, with 8, 32, 128 and 512 filters. Each pads its
+# input with a border of zeros, so each makes the image one pixel larger. Then come one batch
+# normalization, one ReLU, and a dense layer whose 128 outputs are the shape's **features**.
+
+# %%
+show_source(CnnSvm.layer_by_layer)
+
+network = CnnSvm(classes=10, mean=torch.zeros(12, 32, 32)).eval().requires_grad_(False)
+images = torch.from_numpy(cloud_views(toy("chair", 1)))[None]  # (1 shape, 12, 32, 32)
+
+maps = images
+for number, layer in enumerate(network.convolutions, 1):
+    maps = layer(maps)
+    print(f"conv{number}: {tuple(maps.shape[1:])!s:14} {layer.weight.numel() + layer.bias.numel():>10,} weights")
+print(f"dense: {'(128,)':14} {network.dense.numel() + 128:>10,} weights")
+
+# %% [markdown]
+# Nothing shrinks the image, so the dense layer reads $512 \times 36 \times 36$ numbers and holds nearly all
+# the weights. The paper's figure of 3,400 parameters counts only the convolutions, and counts them as if
+# each had one input channel. [The results chapter](results.ipynb) gives both counts.
+#
+# > **Our reading.** The paper does not say how the last maps reach the dense layer, nor how the network is
+# > trained before there is an SVM. We flatten the maps, and train through a temporary softmax layer with
+# > the cross-entropy. Where it is silent we take MATLAB's defaults, such as subtracting the mean image.
+#
+# ## Four convolutions are one
+#
+# Look at what is missing: there is no ReLU between the convolutions. A convolution is linear, and a
+# chain of linear maps is one linear map. In one dimension you can check this with NumPy:
+
+# %%
+signal, first, second = np.array([3, 1, 4, 1, 5]), np.array([1, 2]), np.array([1, -1])
+print(np.convolve(np.convolve(signal, first), second), "one filter after the other")
+print(np.convolve(signal, np.convolve(first, second)), "the filters folded into one")
+
+# %% [markdown]
+# Two filters of width 2 fold into one of width 3. So the network has just one nonlinear step, however
+# deep it looks.
+#
+# We use this to train faster. At each step the last three convolutions are folded into one of 4 by 4. The
+# first stays as it is, because going from 12 channels to 8 makes the rest cheaper. The weights are still
+# those of the separate layers and get the same gradients, so nothing about the method changes.
+
+# %%
+show_source(fold)
+assert torch.allclose(network.features(images), network.layer_by_layer(images), atol=1e-4)
+
+# %% [markdown]
+# ## Margins
+#
+# Now for the second half. Many lines may separate two classes of points. A **support vector machine**
+# picks the one with the widest empty strip, or **margin**, around it. Label the classes $y = \pm1$ and let
+# $f(x) = w \cdot x + b$. The strip lies between $f = -1$ and $f = 1$ and has width $2/\lVert w\rVert$, so the SVM
+# minimizes
+#
+# $$\tfrac12 \lVert w\rVert^2 + C \sum_i \max\big(0,\; 1 - y_i f(x_i)\big).$$
+#
+# The sum charges for each point inside the strip or on the wrong side, and the **cost** $C$ sets the price.
+# Only those points and the ones on the strip's edge affect the answer. They are the **support vectors**.
+#
+# ## Kernels
+#
+# The best $w$ turns out to be a weighted sum of the support vectors, so $f$ needs nothing but dot products
+# with them. Replace each dot product by a **kernel**, here
+#
+# $$K(x, x') = (1 + \gamma\, x \cdot x')^D,$$
+#
+# and you get the dot product of longer vectors, made of all the products of up to $D$ coordinates. A flat
+# boundary among those is a curved one among the points. The paper takes $D = 2$, $\gamma = 0.001$ and $C = 1$.
+#
+# **Predict:** one class below surrounds the other. What is the lowest degree that can separate them? And
+# will raising $C$ give more support vectors or fewer?
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+from sklearn.datasets import make_circles
+
+from shapecore.figures.panels import BLUE, ORANGE, axis, panel
+
+points, sides = make_circles(70, noise=0.13, factor=0.45, random_state=1)
+ticks = np.linspace(-1.5, 1.5, 41)
+plane = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
+
+
+def draw(degree, cost):
+    svm = polynomial_svm(degree, gamma=1, cost=cost, standardize=False).fit(points, sides)
+    field = {
+        "type": "contour",
+        "x": ticks,
+        "y": ticks,
+        "z": svm.decision_function(plane).reshape(41, 41).clip(-4, 4),
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    field |= {"colorscale": [[0, "#999999"], [1, "#999999"]]}
+    edges = field | {
+        "contours": {"coloring": "lines", "start": -1, "end": 1, "size": 2},
+        "line": {"dash": "dot", "width": 1.5},
+    }
+    boundary = field | {"contours": {"coloring": "lines", "start": 0, "end": 0, "size": 1}, "line": {"width": 3}}
+    supports = np.isin(np.arange(len(points)), svm[-1].support_)
+    marker = {
+        "color": np.where(sides, ORANGE, BLUE),
+        "symbol": np.where(sides, "diamond", "circle"),
+        "size": np.where(supports, 13, 6),
+    }
+    dots = {"type": "scatter", "mode": "markers", "x": points[:, 0], "y": points[:, 1], "marker": marker}
+    title = f"{supports.sum()} support vectors, {svm.score(points, sides):.0%} right"
+    layout = {
+        "xaxis": axis("first feature", range=[-1.5, 1.5], constrain="domain"),
+        "yaxis": axis("second feature", range=[-1.5, 1.5], scaleanchor="x", constrain="domain"),
+    }
+    return [panel(title, [edges, boundary, dots], 380, **layout)]
+
+
+explore(
+    draw,
+    "An SVM with γ = 1 on two features. The solid line is the boundary, the dotted ones are the margin's edges, and the large markers are the support vectors.",
+    degree=Slider("degree D", [1, 2, 3, 6], start=1),
+    cost=Slider("cost C", [0.1, 1, 10, 100], start=1),
+)
+
+# %% [markdown]
+# Degree 2 is enough, because it adds the squares of the coordinates, and $x_1^2 + x_2^2$ is the squared
+# radius. A higher $C$ narrows the margin until few points touch it, so there are fewer support vectors.
+#
+# ## Train it
+#
+# The network is trained first, with Adam at the paper's very small rate of 0.000001, in batches of 16.
+# Then the SVM is fitted to the features of the training shapes.
+
+# %%
+if FULL_RUN:
+    run = reproduce(RECIPES["cnn-svm"], "modelnet10", out="runs")
+else:
+    run = reproduce(RECIPES["cnn-svm"].but(epochs=3), "toy", out=None, progress=False)
+
+assert run.record["accuracy"] > 0.6  # guessing gives 0.1
+print(f"Test accuracy on {data_label(run.record)}")
+print(f"  softmax: {run.record['softmax']['accuracy']:.1%} just now")
+print(f"  SVM:     {run.record['accuracy']:.1%} just now")
+
+# %% [markdown]
+# ## One against one
+#
+# An SVM separates two classes. For ten, the paper trains one for each of the $10 \times 9 / 2 = 45$ pairs.
+# Each casts a vote, and the class with most votes wins.
+#
+# **Predict:** what is the most votes that a class can get? Will the runner-up be far behind?
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+from itertools import combinations
+
+classes, trained = run.data.dataset.classes, run.network.cpu().eval()
+
+
+@torch.no_grad()
+def draw(name):
+    shape = toy(name, 41)
+    features = trained.features(torch.from_numpy(cloud_views(shape))[None]).numpy()
+    duels = zip(combinations(range(len(classes)), 2), run.svm.decision_function(features)[0], strict=True)
+    votes = np.bincount([first if margin > 0 else second for (first, second), margin in duels], minlength=len(classes))
+    colours = np.where(votes == votes.max(), ORANGE, BLUE)
+    return [
+        pictures([render(shape)], [name], columns=1),
+        bars(dict(zip(classes, votes, strict=True)), "votes", "45 votes", colours),
+    ]
+
+
+explore(
+    draw,
+    "The votes for generated shapes that the model has not seen.",
+    name=Slider("shape", ["chair", "desk", "night_stand", "sofa", "toilet", "airplane"]),
+)
+
+# %% [markdown]
+# Nine: a class takes part in nine contests. The runner-up usually has eight, even when the case is clear,
+# because the 36 contests between wrong classes must be won by someone. Votes are therefore no measure of
+# confidence. Even the airplane, which is none of the ten, gets a winner.
+#
+# ## On real ModelNet10
+#
+# The paper leaves several choices open. We tried them on the validation split before scoring the test split.
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+trials = find_records("modelnet10", "cnn-svm*", kind="trial")
+table(
+    trial_rows(trials),
+    f"Trials on the {trials[0]['data']['validation']} validation shapes of {data_label(trials[0])}, with 95% intervals. "
+    "The epoch is chosen by the softmax on these same shapes, which flatters that column.",
+)
+
+# %% [markdown]
+# These are the finished recipe's results on the test split.
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+recorded = find_records("modelnet10", "cnn-svm")
+table(
+    accuracy_rows([*recorded, run.record]),
+    "Our recorded runs, and in the last row the one from this chapter, with 95% intervals. The published figure is "
+    "Hoang's, on the complete data set.",
+)
+ours = recorded[0]
+show(
+    *training_curves(ours),
+    confusion(ours["confusion"], ours["data"]["classes"], "Test shapes, by true and predicted class"),
+    caption=f"A recorded run of cnn-svm on {data_label(ours)}. The matrix is our version of Hoang's Figure 9.",
+)
+say(
+    f"On the same features, the SVM scores {with_interval(recorded)} percent and the softmax that it replaces "
+    f"{with_interval([each['softmax'] for each in recorded])}."
+)
+
+# %% [markdown]
+# ## What to take away
+#
+# - With no activation between them, convolutions fold into one. This network has one hidden nonlinearity.
+# - An SVM finds the widest margin, and a polynomial kernel lets the boundary curve.
+# - One against one turns two-class machines into a many-class one, but its votes are not probabilities.
+#
+# ## Exercises
+#
+# **1.** Count the multiplications for one output pixel in the last three convolutions, separately and
+# folded. Would folding the first one in too be cheaper still?
+
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+print(f"separately: {2 * 2 * (8 * 32 + 32 * 128 + 128 * 512):,}")
+print(f"folded:     {4 * 4 * 8 * 512:,}")
+print(f"all four:   {5 * 5 * 12 * 512:,}, so no")
+
+# %% [markdown]
+# **2.** For two features and $\gamma = 1$, find the six numbers $\phi(x)$ for which
+# $\phi(x) \cdot \phi(x') = (1 + x \cdot x')^2$.
+
+
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+def phi(x):
+    root = np.sqrt(2)
+    return np.array([1, root * x[0], root * x[1], x[0] ** 2, x[1] ** 2, root * x[0] * x[1]])
+
+
+u, v = np.array([0.3, -1.2]), np.array([2.0, 0.7])
+assert np.isclose(phi(u) @ phi(v), (1 + u @ v) ** 2)
+
+# %% [markdown]
+# **3.** Expand the paper's kernel. If the 128 features are standardized, $x \cdot x'$ is rarely above 128.
+# How much does the squared term add? What does that say about the boundary?
+
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+linear, square = 2 * 0.001 * 128, (0.001 * 128) ** 2
+say(
+    f"K = 1 + 2γ x·x′ + (γ x·x′)². The square adds at most {square / linear:.0%} to the linear term, so the boundary is nearly flat."
+)

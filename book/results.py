@@ -1,0 +1,183 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The papers' tables, and ours
+#
+# Did the results hold? This chapter puts our runs beside the published ones, checks the papers' claims
+# one by one, and gives the command for each run. Every table is computed from run records, and rows in
+# italics are quoted from others.
+#
+# To see your own runs here, set `FOLDER` to the `--out` folder that you gave `shapecore reproduce`.
+
+# %%
+from shapecore.records import RESULTS, find_records
+
+FOLDER = RESULTS
+records = find_records(folder=FOLDER)
+
+# %% [markdown]
+# ## Read this first
+#
+# - **Our ModelNet10 lacks its 72 largest files**, nine of them test shapes. Those nine could move an
+#   accuracy by one point at most. It came from a public copy that we could not compare with the official
+#   archive.
+# - **A test set this small is a blunt instrument.** The intervals show how far an accuracy could move on
+#   another sample of as many shapes: about two points either way.
+# - **We train on a little less than the papers did**, because the validation split is held out.
+#
+# ## Classification
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+import numpy as np
+
+from shapecore.figures import Slider, confusion, explore, table, training_curves
+from shapecore.tables import by_seed, command_rows, comparison_rows, data_label, retrieval_rows, run_label
+
+table(
+    comparison_rows(records, "modelnet10"),
+    "ModelNet10: our version of Yin's Table 1 and Hoang's Figure 8. Ours are means over seeds, with 95% intervals. "
+    "The published rows do not all share one protocol.",
+)
+table(
+    comparison_rows(records, "modelnet40"),
+    "ModelNet40. The papers used meshes. A run on clouds of 1,024 points has another input: in particular, CNN-SVM "
+    "has no vertices to join.",
+)
+
+# %% [markdown]
+# ## How each run trained, and where it goes wrong
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+firsts = [runs[0] for runs in by_seed(records)]
+
+
+def draw(number):
+    record = firsts[number - 1]
+    matrix = confusion(record["confusion"], record["data"]["classes"], f"{run_label(record)} on {data_label(record)}")
+    return [matrix | {"wide": True}, *training_curves(record)]
+
+
+explore(
+    draw,
+    "The test shapes by true and predicted class, and the training curves, of each experiment's first seed.",
+    number=Slider("experiment", range(1, len(firsts) + 1)),
+)
+
+# %% [markdown]
+# ## Retrieval
+#
+# [The retrieval chapter](retrieval.ipynb) explains the features and the protocol. Our copy of Yin's paper
+# lacks its tables, so we cannot quote its own mAP.
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+table(retrieval_rows(records, "modelnet10"), "Retrieval on ModelNet10: our version of Yin's Table 2.")
+table(retrieval_rows(records, "modelnet40"), "Retrieval on ModelNet40.")
+
+# %% [markdown]
+# ## Size and memory
+#
+# Hoang's Table 3 counts $(k^2 + 1)\,f$ parameters for a convolution with $f$ filters of $k \times k$ pixels.
+# That leaves out the input channels: each filter has $k^2$ weights for every one of them. Here are both
+# counts, from the networks themselves.
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+import torch
+
+from shapecore.networks.cnn_svm import CnnSvm
+from shapecore.networks.deeppano import DeepPano
+from shapecore.networks.depthpano import DepthPano
+
+with torch.device("meta"):  # sizes only, with no memory behind them
+    networks = {"DeepPano": DeepPano(10), "3V-DepthPano": DepthPano(10), "CNN-SVM": CnnSvm(10, torch.zeros(12, 32, 32))}
+rows = []
+for name, network in networks.items():
+    layers = [each for each in network.modules() if isinstance(each, torch.nn.Conv2d)]
+    counts = {
+        "Convolutions, as the paper counts": sum((each.kernel_size[0] ** 2 + 1) * each.out_channels for each in layers),
+        "Convolutions, in fact": sum(each.weight.numel() + each.bias.numel() for each in layers),
+        "Whole network": sum(each.numel() for each in network.parameters()),
+    }
+    rows.append({"Network": name} | {key: f"{count:,}" for key, count in counts.items()})
+assert [row["Convolutions, as the paper counts"] for row in rows] == ["18,112", "28,608", "3,400"]
+table(
+    rows,
+    "Parameters for ten classes. The first column of numbers equals Hoang's Table 3. DeepPano's dense layers are our reading.",
+)
+
+inputs = [
+    ("Voxels", "a grid of cells", "–", (30, 30, 30)),
+    ("DeepPano", "one panorama", "1", (64, 160)),
+    ("3V-DepthPano, one view", "one panorama", "–", (227, 227)),
+    ("3V-DepthPano", "three panoramas", "3", (3, 227, 227)),
+    ("CNN-SVM", "four pictures of interpolated vertices", "1", (12, 32, 32)),
+]
+table(
+    [
+        {
+            "Method": name,
+            "Input": kind,
+            "Branches": branches,
+            "Size": " × ".join(map(str, size)),
+            "MiB": f"{8 * np.prod(size) / 2**20:.3f}",
+        }
+        for name, kind, branches, size in inputs
+    ],
+    "The inputs, at 8 bytes a number: our version of Hoang's Table 1 and memory comparison. The paper's 0.393 for "
+    "3V-DepthPano is one of its three views.",
+)
+
+# %% [markdown]
+# ## Claim by claim
+#
+# These verdicts are computed from the project's own records. A published accuracy "held" if ours is above
+# it or within 1.5 points. One method beats another if they differ on enough test shapes for McNemar's test
+# to give $p < 0.05$.
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+from shapecore.claims import claim_rows
+
+table(claim_rows(find_records()), "The papers' claims, against our runs on 4,827 of ModelNet10's 4,899 meshes.")
+
+# %% [markdown]
+# ## Run any row again
+#
+# Seeds fix a run on one kind of processor. On another, rounding differs and the result moves about as much
+# as it does between seeds. The times include projection, on cores that were doing other work too.
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+table(command_rows(records), "Every run behind the tables above.")
+
+# %% [markdown]
+# ## Not run
+#
+# The code for these is tested on small generated sets in the real layouts, but we have no result to show.
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+done = {(record["recipe"]["name"], record["data"]["name"]) for record in find_records()}
+wanted = [
+    ("depthpano-alexnet", "modelnet10", "We could not obtain torchvision's ImageNet weights."),
+    ("cnn-svm", "modelnet40", "We have no ModelNet40 meshes."),
+    ("depthpano-alexnet", "modelnet40", "We have neither the weights nor the meshes."),
+    ("depthpano-alexnet", "shapenetcore55", "Yin's Table 3. ShapeNet needs a licence."),
+    *((name, "modelnet10", "Not recorded yet.") for name in ("depthpano-alexnet-scratch", "deeppano")),
+    *(
+        (name, f"modelnet{n}-points", "Not recorded yet.")
+        for n in (10, 40)
+        for name in ("cnn-svm", "depthpano-resnet18")
+    ),
+]
+rows = [
+    {"Command": f"shapecore reproduce {name} --dataset {data}", "Why not": why}
+    for name, data, why in wanted
+    if (name, data) not in done
+]
+table(
+    [*rows, {"Command": "shapecore pretrain IMAGENET_FOLDER", "Why not": "Yin's section 4.2. We have no ImageNet."}],
+    "Experiments without a record.",
+)

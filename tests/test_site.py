@@ -1,0 +1,104 @@
+"""The built book, and one chapter in JupyterLab, in Chromium."""
+
+import os
+import re
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from html import unescape
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+BOOK = Path(__file__).parents[1] / "book"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+PLOTTED = "figure => JSON.stringify([...figure.querySelectorAll('.js-plotly-plot')].map(plot => plot.data))"
+
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium on the PATH")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    out = tmp_path_factory.mktemp("site")
+    build = [Path(sys.executable).with_name("jupyter-book"), "build", BOOK, "-W", "-n", "--keep-going"]
+    subprocess.run([*build, "--path-output", out], check=True)
+    return out / "_build" / "html"
+
+
+@pytest.fixture
+def page():
+    """A page that can reach only this machine, and must raise no script error."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
+        page, errors = browser.new_page(), []
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), lambda route: route.abort())
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        yield page
+        assert not errors
+
+
+@pytest.mark.parametrize("chapter", sorted(path.stem for path in BOOK.glob("*.py")))
+def test_every_figure_draws_and_every_slider_changes_it(site, page, chapter):
+    page.goto((site / f"{chapter}.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    figures = page.locator(".shapecore-figure").all()
+    assert figures
+    for figure in figures:
+        figure.scroll_into_view_if_needed()
+        expect(figure).to_have_attribute("data-frame", re.compile(r"\d"), timeout=60_000)
+        for slider in reversed(figure.locator("input").all()):
+            frame, before = figure.get_attribute("data-frame"), figure.evaluate(PLOTTED)
+            slider.press("ArrowLeft" if slider.input_value() == slider.get_attribute("max") else "ArrowRight")
+            expect(figure).not_to_have_attribute("data-frame", frame, timeout=60_000)
+            assert figure.evaluate(PLOTTED) != before
+
+
+def test_pages_are_small_and_their_links_lead_somewhere(site):
+    pages = [path for path in site.rglob("*.html") if "_static" not in path.parts]
+    assert len(pages) > 10
+    for path in pages:
+        assert path.stat().st_size < 3_000_000, path
+        for link in re.findall(r'<(?:a|img|script|link)\b[^>]*?\b(?:href|src)="([^"]+)"', path.read_text("utf-8")):
+            parts = urlsplit(unescape(link))
+            if not parts.scheme:
+                target = path.parent / unquote(parts.path) if parts.path else path
+                assert target.exists(), (path, link)
+                assert not parts.fragment or f'id="{parts.fragment}"' in target.read_text("utf-8"), (path, link)
+
+
+def test_sliders_are_live_in_jupyterlab(page, tmp_path):
+    shutil.copy(BOOK / "clouds.ipynb", tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port, token = probe.getsockname()[1], secrets.token_hex()
+    flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--LabApp.expose_app_in_browser=True"]
+    flags += ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    folders = {f"JUPYTERLAB_{name}_DIR": str(tmp_path / name) for name in ("SETTINGS", "WORKSPACES")}
+    environment = os.environ | folders | {"JUPYTER_TOKEN": token, "SHAPECORE_STATIC_FIGURES": ""}
+    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *flags], cwd=tmp_path, env=environment)
+    try:
+        for _ in range(240):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.25)
+        page.goto(f"http://127.0.0.1:{port}/lab/tree/clouds.ipynb?token={token}")
+        idle = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        page.wait_for_function(idle, timeout=90_000)
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(5)")
+        figure = page.locator(".widget-vbox").first
+        figure.scroll_into_view_if_needed(timeout=90_000)
+        expect(figure.locator(".js-plotly-plot")).to_have_count(2, timeout=60_000)
+        title, before = figure.locator(".shapecore-title").last.inner_text(), figure.evaluate(PLOTTED)
+        figure.locator(".noUi-handle").press("ArrowLeft")
+        expect(figure.locator(".shapecore-title").last).not_to_have_text(title, timeout=30_000)
+        assert figure.evaluate(PLOTTED) != before
+        page.goto("about:blank")
+    finally:
+        server.terminate()
+        server.wait(30)
