@@ -54,8 +54,9 @@ class CnnSvm(nn.Module):
         first, *rest = self.convolutions
         maps = first(images - self.mean).contiguous(memory_format=torch.channels_last)  # (n, 8, 33, 33)
         kernel, offset = fold(rest, maps.shape[1:])
-        maps = conv2d(maps, kernel, padding=len(rest)).add_(offset)  # (n, 512, 36, 36)
-        pixels = self.norm(maps).relu_().permute(0, 2, 3, 1).flatten(1, 2)  # (n, 36 * 36, 512)
+        # Added in the order of memory, (n, 36, 36, 512), in which the offset's gradient is far quicker to sum.
+        maps = conv2d(maps, kernel, padding=len(rest)).permute(0, 2, 3, 1) + offset.permute(0, 2, 3, 1)
+        pixels = self.norm(maps.permute(0, 3, 1, 2)).relu_().permute(0, 2, 3, 1).flatten(1, 2)  # (n, 36 * 36, 512)
         return torch.bmm(pixels.transpose(0, 1), self.dense).sum(0) + self.dense_bias
 
     def forward(self, images: Tensor) -> Tensor:
