@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: book test lint lab notebooks pictures bench
+.PHONY: book test lint lab notebooks pictures address bench
 
 book: $(READY)
 	$(BIN)/jupyter-book build book/ --warningiserror --nitpick --keep-going
@@ -23,6 +23,9 @@ notebooks: $(READY)
 
 pictures: $(READY)
 	$(BIN)/python scripts/modelnet_pictures.py
+
+address: $(READY)
+	$(BIN)/python scripts/apply_address.py "$(URL)"
 
 bench: $(READY)
 	$(BIN)/python benchmarks/run.py

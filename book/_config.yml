@@ -5,6 +5,11 @@ only_build_toc_files: true
 exclude_patterns: [reference/speed-table.md, _build, _ext, runs, "**.ipynb_checkpoints"]
 bibtex_bibfiles: [references.bib]
 
+repository:
+  url: ""  # the project's public address; set it with `make address URL=...`
+  branch: main
+  path_to_book: book
+
 execute:
   execute_notebooks: force
   timeout: -1  # a chapter with FULL_RUN set trains for many minutes
@@ -13,6 +18,7 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
+  recursive_update: true
   extra_extensions: [sphinx.ext.autodoc, sphinx.ext.viewcode]
   local_extensions:
     shapecore_book: _ext
@@ -29,6 +35,5 @@ sphinx:
     html_show_sphinx: false
     html_theme_options:
       home_page_in_toc: true
-      launch_buttons: {}
       use_fullscreen_button: false
       search_bar_text: Search this book

@@ -23,6 +23,18 @@
 # A mesh of 128,000 vertices or more is left as it is (section 4), and so is a shape that is already a
 # point cloud. That is the work of `points_between` here.
 
+# %% tags=["remove-cell"]
+# Set-up: where the library is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+ADDRESS = ""
+if not importlib.util.find_spec("shapecore"):
+    assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    importlib.invalidate_caches()
+
 # %%
 import numpy as np
 

@@ -17,6 +17,18 @@
 # memory. Set `FULL_RUN = True`, and the same cells download ModelNet10 and repeat our recorded run, in
 # about a quarter of an hour on two cores.
 
+# %% tags=["remove-cell"]
+# Set-up: where the library is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+ADDRESS = ""
+if not importlib.util.find_spec("shapecore"):
+    assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    importlib.invalidate_caches()
+
 # %%
 FULL_RUN = False
 

@@ -23,6 +23,18 @@
 #
 # Move the slider to see what each method makes of a shape, and drag the shape to turn it.
 
+# %% tags=["remove-cell"]
+# Set-up: where the library is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+ADDRESS = ""
+if not importlib.util.find_spec("shapecore"):
+    assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    importlib.invalidate_caches()
+
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 from shapecore import cloud_views, panoramas
 from shapecore.figures import Slider, explore, heatmap, pictures, solid, table

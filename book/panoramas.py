@@ -27,6 +27,18 @@
 #
 # The axis runs through $C$, and the image lies on a cylinder about that axis which encloses the shape.
 
+# %% tags=["remove-cell"]
+# Set-up: where the library is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+ADDRESS = ""
+if not importlib.util.find_spec("shapecore"):
+    assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    importlib.invalidate_caches()
+
 # %%
 import numpy as np
 

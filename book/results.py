@@ -15,6 +15,18 @@
 #
 # To see your own runs here, set `FOLDER` to the `--out` folder that you gave `shapecore reproduce`.
 
+# %% tags=["remove-cell"]
+# Set-up: where the library is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+ADDRESS = ""
+if not importlib.util.find_spec("shapecore"):
+    assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    importlib.invalidate_caches()
+
 # %%
 from shapecore.records import RESULTS, find_records
 
@@ -70,6 +82,13 @@ explore(
 )
 
 # %% [markdown]
+# Many mistakes are not the method's own. Below are shapes to which `cnn-svm` and `depthpano-resnet18` give the
+# same wrong name. Would you have done better, without knowing their size?
+#
+# ![ModelNet10 test shapes that both methods get wrong](_static/modelnet10-mistakes.png)
+#
+# *The five commonest mistakes that the two methods share, with up to seven shapes of each, from their first seeds.*
+#
 # ## Retrieval
 #
 # [The retrieval chapter](retrieval.ipynb) explains the features and the protocol. Our copy of Yin's paper

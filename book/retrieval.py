@@ -21,6 +21,18 @@
 #
 # We train the small network of [the last chapter](depthpano.ipynb) again, and describe its test shapes.
 
+# %% tags=["remove-cell"]
+# Set-up: where the library is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+ADDRESS = ""
+if not importlib.util.find_spec("shapecore"):
+    assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    importlib.invalidate_caches()
+
 # %%
 import numpy as np
 
@@ -141,7 +153,31 @@ table(
 )
 
 # %% [markdown]
-# [The results chapter](results.ipynb) sets these beside our other networks and published figures.
+# [The results chapter](results.ipynb) sets these beside our other networks and published figures. Here is
+# what a search with the same network returns.
+#
+# ![A query from each class of ModelNet10, and its seven nearest shapes](_static/modelnet10-neighbours.png)
+#
+# *The first test shape of each class and its nearest test shapes, by the `pooled` feature. A shape of another
+# class has its name below it.*
+#
+# We cannot look at a space of hundreds of dimensions, but **t-SNE** can lay its points out on a page so that
+# neighbours stay near each other. Distances between far groups mean little.
+#
+# **Predict:** which classes will form islands, and which will run together?
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+from shapecore.figures import class_map
+
+show(
+    class_map(ours),
+    caption=f"The pooled features of the test shapes of {data_label(ours)}. Point at a shape to see its name and "
+    "prediction, or click a class in the legend to hide it.",
+)
+
+# %% [markdown]
+# Chairs, toilets and monitors keep to themselves. Desks run into tables, and night stands into dressers. A query
+# from such a border finds both classes, and that is where the mAP is lost.
 #
 # ## What to take away
 #

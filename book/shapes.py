@@ -18,6 +18,18 @@
 # `vertices` has a row of $x, y, z$ for each corner. `faces` has a row for each triangle, holding three
 # row numbers of `vertices`. In this book $z$ always points up.
 
+# %% tags=["remove-cell"]
+# Set-up: where the library is missing, as on Colab, this installs it.
+import importlib.util
+import subprocess
+import sys
+
+ADDRESS = ""
+if not importlib.util.find_spec("shapecore"):
+    assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    importlib.invalidate_caches()
+
 # %%
 import numpy as np
 

@@ -1,67 +1,65 @@
-"""Draw the book's pictures of real ModelNet10 shapes: the first test shapes of each class, not chosen ones."""
+"""Draw the book's pictures of real ModelNet10 shapes: always the first that fit, never chosen ones."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-from PIL import Image, ImageDraw
-from plotly.colors import hex_to_rgb, sequential
+from PIL import Image
 
-from shapecore import Shape, cloud_views, load, panoramas
+from shapecore import Shape, load
 from shapecore.datasets import open_dataset
-from shapecore.figures import render
+from shapecore.figures.sheets import captioned, cloud_tiles, panorama_tiles, photo, sheet
+from shapecore.records import Record, find_records
 from shapecore.toys import toy
 
 STATIC = Path(__file__).resolve().parents[1] / "book" / "_static"
-SIDE, GAP, MARGIN = 100, 8, 130
-VIRIDIS = np.array([hex_to_rgb(colour) for colour in sequential.Viridis])
+
+Rows = Mapping[str, Sequence[Image.Image]]
 
 
-def panorama_tiles(shape: Shape) -> list[Image.Image]:
-    tiles = []
-    for image in panoramas(shape):
-        places = np.linspace(image.min(), image.max(), len(VIRIDIS))
-        colours = np.dstack([np.interp(image, places, channel) for channel in VIRIDIS.T])
-        tiles.append(Image.fromarray(colours.astype(np.uint8)).resize((SIDE * 160 // 65, SIDE)))
-    return tiles
+def save(name: str, rows: Rows) -> None:
+    sheet(rows).quantize(256, Image.Quantize.FASTOCTREE).save(STATIC / name, optimize=True)
 
 
-def cloud_tiles(shape: Shape) -> list[Image.Image]:
-    views = (255 * cloud_views(shape)).reshape(4, 3, 32, 32).transpose(0, 2, 3, 1).astype(np.uint8)
-    return [Image.fromarray(view).resize((SIDE, SIDE), Image.Resampling.NEAREST) for view in views]
+def neighbours(record: Record, shape: Callable[[str], Shape]) -> Rows:
+    """Each recorded query and its nearest shapes, with the class of any that is not the query's."""
+    rows = {}
+    for query, names in record["neighbours"].items():
+        label, *labels = (record["feature_map"][name][0] for name in [query, *names])
+        notes = ["query", *("" if each == label else each for each in labels)]
+        rows[label] = [captioned(photo(shape(name)), note) for name, note in zip([query, *names], notes, strict=True)]
+    return rows
 
 
-def photo(shape: Shape) -> Image.Image:
-    return Image.fromarray(render(shape, SIDE))
-
-
-def save(name: str, rows: dict[str, Sequence[Image.Image]]) -> None:
-    width = MARGIN + max(sum(tile.width + GAP for tile in tiles) for tiles in rows.values())
-    sheet = Image.new("RGBA", (width, len(rows) * (SIDE + GAP)))
-    for row, (label, tiles) in enumerate(rows.items()):
-        left, top = MARGIN, row * (SIDE + GAP)
-        ImageDraw.Draw(sheet).text((left - 14, top + SIDE / 2), label, "#808080", anchor="rm", font_size=19)
-        for tile in tiles:
-            sheet.paste(tile, (left, top))
-            left += tile.width + GAP
-    sheet.quantize(256, Image.Quantize.FASTOCTREE).save(STATIC / name, optimize=True)
+def mistakes(records: Sequence[Record], shape: Callable[[str], Shape]) -> Rows:
+    """The commonest five mistakes among those that all the records make alike."""
+    kinds = defaultdict(list)
+    for name, (label, *_) in records[0]["feature_map"].items():
+        [called, *others] = {record["predictions"][name] for record in records}
+        if called != label and not others:
+            kinds[f"{label},\ncalled {called}"].append(name)
+    commonest = sorted(kinds, key=lambda kind: -len(kinds[kind]))[:5]
+    return {kind: [photo(shape(name)) for name in kinds[kind][:7]] for kind in commonest}
 
 
 def main() -> None:
     dataset = open_dataset("modelnet10")
-    shapes = {}
-    for label in dataset.classes:
-        files = [item.source for item in dataset.items if (item.label, item.split) == (label, "test")]
-        shapes[label] = [load(file) for file in files[:7] if isinstance(file, Path)]
-    save("modelnet10.png", {label: list(map(photo, row)) for label, row in shapes.items()})
-    firsts = {label: shapes[label][0] for label in ("bathtub", "chair", "monitor", "sofa", "toilet")}
+    files = {item.name: item.source for item in dataset.items if isinstance(item.source, Path)}
+
+    def shape(name: str) -> Shape:
+        return load(files[name])
+
+    tests = [item for item in dataset.items if item.split == "test"]
+    names = {label: [item.name for item in tests if item.label == label] for label in dataset.classes}
+    save("modelnet10.png", {label: [photo(shape(name)) for name in row[:7]] for label, row in names.items()})
+    firsts = {label: shape(names[label][0]) for label in ("bathtub", "chair", "monitor", "sofa", "toilet")}
     save("modelnet10-panoramas.png", {label: [photo(each), *panorama_tiles(each)] for label, each in firsts.items()})
     save("modelnet10-clouds.png", {label: [photo(each), *cloud_tiles(each)] for label, each in firsts.items()})
-    generated = {name: toy(name, 1) for name in ("airplane", "chair")}
-    save(
-        "two-methods.png",
-        {n: [photo(each), *panorama_tiles(each), *cloud_tiles(each)] for n, each in generated.items()},
-    )
+    toys = {name: toy(name, 1) for name in ("airplane", "chair")}
+    save("two-methods.png", {n: [photo(each), *panorama_tiles(each), *cloud_tiles(each)] for n, each in toys.items()})
+    records = [find_records("modelnet10", name)[0] for name in ("depthpano-resnet18", "cnn-svm")]
+    save("modelnet10-neighbours.png", neighbours(records[0], shape))
+    save("modelnet10-mistakes.png", mistakes(records, shape))
 
 
 if __name__ == "__main__":

@@ -66,6 +66,26 @@ def reproduce(
 
 
 @app.command()
+def project(
+    file: Annotated[Path, typer.Argument(help="A mesh or a point cloud.")],
+    out: Annotated[Path, typer.Option(help="The picture to write, such as chair.png.")],
+    up: Annotated[str | None, typer.Option(help="The file's vertical axis. By default z, or y for glTF.")] = None,
+) -> None:
+    """Draw what each method sees of a shape."""
+    from shapecore import load
+    from shapecore.figures.sheets import both_methods
+    from shapecore.files import replacing
+
+    with _plain_errors():
+        if out.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp", ".pdf"):
+            raise ValueError(f"--out must end in .png, .jpg, .webp or .pdf, and {out} does not")
+        picture = both_methods(load(file, up))
+        with replacing(out.expanduser()) as temporary:
+            picture.save(temporary)
+    typer.echo(f"Wrote {out}")
+
+
+@app.command()
 def pretrain(
     folder: Annotated[
         Path, typer.Argument(exists=True, file_okay=False, help="Pictures in class folders, as ImageNet's.")

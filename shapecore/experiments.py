@@ -26,7 +26,7 @@ from shapecore.networks.weights import save_weights
 from shapecore.projection.batch import Projection, project
 from shapecore.recipes import Recipe, recipe_named
 from shapecore.records import RESULTS, Record, provenance, read_record, write_record
-from shapecore.retrieval import score_retrieval
+from shapecore.retrieval import feature_map, nearest, score_retrieval
 from shapecore.schedule import best_epoch
 from shapecore.scoring import score_classes
 from shapecore.shrec import score_shrec
@@ -151,9 +151,10 @@ def _score(
     recipe: Recipe, network: nn.Module, pretrained: nn.Module | None, data: Prepared, name: str
 ) -> tuple[Record, Pipeline | None]:
     split, classes, svm = data.splits[name], data.dataset.classes, None
+    items = [data.dataset.items[row] for row in split.rows]
 
     def scored(predicted: np.ndarray) -> Record:
-        names = {data.dataset.items[row].name: classes[k] for row, k in zip(split.rows, predicted, strict=True)}
+        names = {item.name: classes[k] for item, k in zip(items, predicted, strict=True)}
         return score_classes(split.labels, predicted, len(classes)) | {"predictions": names}
 
     features = outputs(network, split)
@@ -168,10 +169,14 @@ def _score(
         if name == "validation":  # the other reading of the features' scale costs nothing to try
             other = recipe.svm(standardize=not recipe.settings()["svm"]["standardize"]).fit(known, training.labels)
             scores["other_scaling"] = scored(other.predict(features["features"]))
+    descriptors = features["pooled" if "pooled" in features else "features"]  # what the classifier is given
+    firsts = np.unique(split.labels, return_index=True)[1]
+    scores["neighbours"] = {items[k].name: [items[j].name for j in nearest(descriptors, k)] for k in firsts}
+    places = feature_map(descriptors).astype(float).round(1).tolist() if len(items) > 1 else [[0, 0]]
+    scores["feature_map"] = {item.name: [item.label, *place] for item, place in zip(items, places, strict=True)}
     if pretrained:
         before = outputs(pretrained, split)
         features |= {f"{layer} before fine-tuning": before[layer] for layer in features}
-    items = [data.dataset.items[row] for row in split.rows]
     if items[0].sublabel:
         kinds = np.array([(item.label, item.sublabel) for item in items]).T
         scores["shrec"] = {layer: score_shrec(values, predicted, *kinds) for layer, values in features.items()}

@@ -54,6 +54,19 @@ def _nearest_means(products: np.ndarray, asked_squares: np.ndarray, stored_squar
     return distances
 
 
+def nearest(features: np.ndarray, query: int, count: int = 7) -> np.ndarray:
+    """The numbers of the `count` other shapes nearest to shape number `query`, nearest first."""
+    order = np.argsort(set_distances(features[query : query + 1], features)[0], kind="stable")
+    return order[order != query][:count]
+
+
+def feature_map(features: np.ndarray) -> np.ndarray:
+    """Features (n, d) laid out by t-SNE as points (n, 2), so that neighbours stay near. Long distances mean little."""
+    from sklearn.manifold import TSNE
+
+    return TSNE(perplexity=min(30, len(features) / 4), init="random", random_state=0).fit_transform(features)
+
+
 def precisions(distances: np.ndarray, relevant: np.ndarray) -> np.ndarray:
     """The precision at each relevant shape of one query, nearest first. Tied shapes share the worst rank."""
     hits = np.sort(distances[relevant])

@@ -5,7 +5,11 @@ import re
 
 import numpy as np
 import pytest
+from helpers import off_text, write
+from PIL import Image
+from typer.testing import CliRunner
 
+from shapecore.cli import app
 from shapecore.figures import Slider, bars, confusion, explore, heatmap, render, sliders, table, text
 from shapecore.toys import toy
 
@@ -35,3 +39,15 @@ def test_names_stay_text(shown):
 
 def test_a_rendered_sphere_is_a_disc():
     assert render(toy("sphere"), 64)[:, :, 3].mean() / 255 == pytest.approx(np.pi / 4, abs=0.01)
+
+
+def test_the_project_command_draws_both_methods(tmp_path):
+    file, out = write(tmp_path / "can.off", off_text(toy("cone"))), tmp_path / "new" / "cone.PNG"
+    assert CliRunner().invoke(app, ["project", str(file), "--out", str(out)]).exit_code == 0
+    picture = np.asarray(Image.open(out))
+    about_z = picture[168:298, -100].astype(int)  # a cone widens downward, and Viridis's green rises with depth
+    assert (np.diff(about_z[::8, 1]) > 0).all()
+
+    result = CliRunner().invoke(app, ["project", str(file), "--out", str(file)])
+    assert result.exit_code == 1 and "must end in .png" in result.output
+    assert file.read_text() == off_text(toy("cone"))

@@ -7,10 +7,11 @@ from hypothesis import given
 from scipy.spatial.distance import cdist
 from scipy.stats import binomtest
 from sklearn import metrics
+from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC
 
 from shapecore import retrieval
-from shapecore.retrieval import precisions, score_retrieval, set_distances
+from shapecore.retrieval import feature_map, nearest, precisions, score_retrieval, set_distances
 from shapecore.scoring import interval, score_classes
 from shapecore.shrec import score_list, score_shrec
 from shapecore.svm import polynomial_svm
@@ -98,3 +99,17 @@ def test_the_svm_is_the_papers_kernel_with_one_against_one_votes():
     np.testing.assert_array_equal(
         polynomial_svm(standardize=False).fit(features, labels).predict(features), votes.argmax(1)
     )
+
+
+def test_nearest_agrees_with_scikit_learn_and_leaves_out_only_the_query():
+    points = np.random.default_rng(0).normal(size=(40, 5))
+    expected = NearestNeighbors(n_neighbors=7).fit(points).kneighbors(return_distance=False)
+    assert [nearest(points, k).tolist() for k in range(40)] == expected.tolist()
+    assert nearest(np.zeros((3, 2)), 1).tolist() == [0, 2]
+
+
+def test_a_feature_map_keeps_neighbours_together_and_takes_identical_features():
+    labels = np.arange(30) % 3
+    places = feature_map(np.random.default_rng(0).normal(size=(30, 3)) + 20 * np.eye(3)[labels])
+    assert all((labels[nearest(places, k, 3)] == labels[k]).all() for k in range(30))
+    assert np.isfinite(feature_map(np.zeros((2, 4)))).all()

@@ -14,7 +14,11 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+import yaml
 from playwright.sync_api import expect, sync_playwright
+from plotly.offline import get_plotlyjs
+
+from shapecore.figures import Slider, bars, explore, sliders
 
 BOOK = Path(__file__).parents[1] / "book"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -72,6 +76,25 @@ def test_pages_are_small_and_their_links_lead_somewhere(site):
                 assert not parts.fragment or f'id="{parts.fragment}"' in target.read_text("utf-8"), (path, link)
 
 
+def test_the_colab_button_shows_only_with_an_address(site):
+    address = yaml.safe_load((BOOK / "_config.yml").read_text("utf-8"))["repository"]["url"]
+    buttons = re.findall(r'href="https://colab.research.google.com/([^"]*)', (site / "clouds.html").read_text("utf-8"))
+    assert buttons == ([f"github/{urlsplit(address).path[1:]}/blob/main/book/clouds.ipynb"] if address else [])
+
+
+def test_a_figure_for_colab_works_on_a_page_of_its_own(page, monkeypatch):
+    shown = []
+    monkeypatch.setitem(sys.modules, "google.colab", None)
+    monkeypatch.delenv(sliders.STATIC)
+    monkeypatch.setattr(sliders, "display", lambda bundle, raw: shown.append(bundle["text/html"]))
+    explore(lambda n: [bars({"a": n}, "units", f"Bar {n}")], "A caption.", n=Slider("n", [1, 2]))
+    page.route("https://cdn.plot.ly/plotly-*.min.js", lambda route: route.fulfill(body=get_plotlyjs()))
+    page.set_content(shown[0])
+    expect(page.locator(".bartext")).to_have_text("1")
+    page.locator("input").press("ArrowRight")
+    expect(page.locator(".bartext")).to_have_text("2")
+
+
 def test_sliders_are_live_in_jupyterlab(page, tmp_path):
     shutil.copy(BOOK / "clouds.ipynb", tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -90,7 +113,7 @@ def test_sliders_are_live_in_jupyterlab(page, tmp_path):
         idle = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         page.wait_for_function(idle, timeout=90_000)
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(5)")
+        page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(6)")
         figure = page.locator(".widget-vbox").first
         figure.scroll_into_view_if_needed(timeout=90_000)
         expect(figure.locator(".js-plotly-plot")).to_have_count(2, timeout=60_000)

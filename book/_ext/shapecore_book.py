@@ -1,4 +1,4 @@
-"""What Sphinx needs in order to build this book: plotly.js once, and fresh outputs when the library changes."""
+"""What Sphinx needs in order to build this book: plotly.js once, working buttons, and fresh outputs."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ from typing import Any
 
 from plotly.offline import get_plotlyjs
 from sphinx.application import Sphinx
+from sphinx.config import Config
 
 from shapecore.figures.sliders import HERE, STATIC
 from shapecore.files import code_version
@@ -28,6 +29,14 @@ def link_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any],
         app.add_js_file("draw.js", loading_method="defer")
 
 
+def choose_buttons(app: Sphinx, config: Config) -> None:
+    """Offer Colab, and a link to the repository, only once the project has an address on GitHub."""
+    options = config.html_theme_options
+    public = options.get("repository_url", "").startswith("https://github.com/")
+    options["launch_buttons"] = {"colab_url": "https://colab.research.google.com"} if public else {}
+    options["use_repository_button"] = public
+
+
 def outdated(app: Sphinx, env: Any, *_changes: object) -> list[str]:
     """Every page, if the library or its records have changed. Sphinx itself watches only the pages."""
     before, env.shapecore_version = getattr(env, "shapecore_version", None), code_version("**/*.py", "**/*.json")
@@ -37,6 +46,7 @@ def outdated(app: Sphinx, env: Any, *_changes: object) -> list[str]:
 def setup(app: Sphinx) -> dict[str, bool]:
     os.environ[STATIC] = "1"
     app.add_css_file("figure.css")
+    app.connect("config-inited", choose_buttons)
     app.connect("builder-inited", copy_scripts, priority=900)
     app.connect("html-page-context", link_scripts)
     app.connect("env-get-outdated", outdated)

@@ -1,4 +1,4 @@
-// Draws the panels that sliders.py describes. The live widget and the built pages share this file.
+// Draws the panels that sliders.py describes. The live widget, Colab and the built pages share this file.
 globalThis.shapecore = {
   // Bring the plots inside `holder` up to date with `panels`, in the page's own text colour.
   draw(holder, panels) {
@@ -43,14 +43,3 @@ globalThis.shapecore = {
     await update();
   },
 };
-
-document.addEventListener("DOMContentLoaded", () => {
-  // Figures are drawn as they come into view, which keeps long pages quick to open.
-  const watcher = new IntersectionObserver((entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      watcher.unobserve(target);
-      shapecore.mount(target);
-    }
-  }, { rootMargin: "1500px" });
-  document.querySelectorAll(".shapecore-figure[data-frames]").forEach((figure) => watcher.observe(figure));
-});

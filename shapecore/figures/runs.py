@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from shapecore.figures.panels import Panel, lines
+from shapecore.figures.panels import Panel, axis, lines, panel, text
 from shapecore.records import Record
 
 
@@ -15,6 +15,19 @@ def training_curves(record: Record) -> list[Panel]:
         lines(losses, "epoch", f"{record['recipe']['schedule']['loss']} loss", "Loss", rangemode="tozero"),
         lines(accuracy, "epoch", "accuracy (%)", "Validation accuracy"),
     ]
+
+
+def class_map(record: Record, title: str = "") -> Panel:
+    """Each scored shape at its place in the run's feature map, marked by its true class."""
+    symbols, traces = ("circle", "diamond", "cross", "square", "x", "triangle-up"), []
+    for k, label in enumerate(record["data"]["classes"]):
+        places = {name: place for name, (truth, *place) in record["feature_map"].items() if truth == label}
+        trace = {"type": "scatter", "mode": "markers", "name": text(label), "hoverinfo": "text"}
+        trace |= {"x": [x for x, _ in places.values()], "y": [y for _, y in places.values()]}
+        trace |= {"text": [text(f"{name}, called {record['predictions'][name]}") for name in places]}
+        traces.append(trace | {"marker": {"size": 6, "symbol": symbols[k % len(symbols)]}})
+    axes = {f"{name}axis": axis(f"t-SNE {name}", showticklabels=False, showgrid=False) for name in "xy"}
+    return panel(title, traces, 480, wide=True, showlegend=len(traces) <= 12, **axes)
 
 
 def precision_recall(record: Record, features: Iterable[str], title: str = "") -> Panel:

@@ -1,9 +1,10 @@
-"""Figures with sliders: live widgets under a kernel, and precomputed positions in the built book."""
+"""Figures with sliders: live widgets under a kernel, and precomputed positions in the built book and on Colab."""
 
 import base64
 import gzip
 import json
 import os
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -45,6 +46,8 @@ def explore(draw: Callable[..., Sequence[Panel]], caption: str, **sliders: Slide
     """Display the panels that `draw` returns, with a slider for each of its arguments."""
     if os.environ.get(STATIC):
         rich: dict[str, Any] = {"text/html": _precomputed(draw, caption, sliders)}
+    elif "google.colab" in sys.modules:
+        rich = {"text/html": _with_scripts(_precomputed(draw, caption, sliders))}
     else:
         rich = _live(draw, caption, sliders)._repr_mimebundle_()
     display(rich | {"text/plain": f"Figure: {caption}"}, raw=True)
@@ -80,6 +83,17 @@ def _precomputed(draw: Callable[..., Sequence[Panel]], caption: str, sliders: di
     return (
         f'<div class="shapecore-figure" role="figure" data-frames="{packed}">{controls}'
         f'<div class="shapecore-panels"></div><p class="shapecore-caption">{escape(caption)}</p></div>'
+    )
+
+
+def _with_scripts(figure: str) -> str:
+    """Colab shows each output as a page of its own, so figures there cannot share one copy of plotly.js."""
+    from plotly.offline import get_plotlyjs_version
+
+    style, code = ((HERE / name).read_text("utf-8") for name in ("figure.css", "draw.js"))
+    return (
+        f'<style>{style}</style>{figure}<script src="https://cdn.plot.ly/plotly-{get_plotlyjs_version()}.min.js">'
+        f'</script><script>{code}shapecore.mount([...document.querySelectorAll(".shapecore-figure")].pop())</script>'
     )
 
 
