@@ -13,7 +13,6 @@ from urllib.parse import quote
 
 import numpy as np
 import torch
-from accelerate import PartialState
 from filelock import FileLock, Timeout
 from sklearn.pipeline import Pipeline
 from torch import nn
@@ -30,7 +29,7 @@ from shapecore.retrieval import feature_map, nearest, score_retrieval
 from shapecore.schedule import best_epoch
 from shapecore.scoring import score_classes
 from shapecore.shrec import score_shrec
-from shapecore.training import Split, device, outputs, train, uses_bfloat16
+from shapecore.training import Split, device, outputs, process, train, uses_bfloat16
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,7 @@ def reproduce(
             **origin,
             "command": _command(recipe, found.name if found.official else str(dataset), seed, trial),
         }
-        if path and PartialState().is_main_process:
+        if path and process().is_main_process:
             if not trial:
                 save_weights(
                     network, path.with_suffix(".safetensors"), recipe=record["recipe"], classes=data.dataset.classes
@@ -204,7 +203,7 @@ def _place(
     checkpoint = path.with_suffix(f".{fingerprint(recipe.settings(), data.fingerprint, code, written)}.checkpoint")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(path.with_name(f".{run}.{PartialState().process_index}.lock"), timeout=0):
+        with FileLock(path.with_name(f".{run}.{process().process_index}.lock"), timeout=0):
             yield path, checkpoint
             checkpoint.unlink(missing_ok=True)
     except Timeout:

@@ -50,9 +50,14 @@ def square_loss(scores: Tensor, labels: Tensor) -> Tensor:
 LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {"square": square_loss, "cross-entropy": cross_entropy}
 
 
+def process() -> PartialState:
+    """This process's device and its place among the workers. Workers on CPUs join up only if told so."""
+    return PartialState(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
+
+
 def device() -> torch.device:
     """A GPU if there is one."""
-    return PartialState().device
+    return process().device
 
 
 def uses_bfloat16(schedule: Schedule) -> bool:
@@ -76,7 +81,7 @@ def train(
     The `checkpoint` file is written after each epoch, and a later call carries on from it. Each epoch
     is seeded by its number, so on a CPU the result is the same as that of an unbroken run.
     """
-    accelerator = Accelerator()
+    accelerator = Accelerator(cpu=device().type == "cpu")
     network.to(accelerator.device)
     optimizer, loss_of = _optimizer(network, schedule), LOSSES[schedule.loss]
     rates = [group["lr"] for group in optimizer.param_groups]
