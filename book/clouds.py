@@ -32,15 +32,30 @@ import sys
 ADDRESS = ""
 if not importlib.util.find_spec("shapecore"):
     assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"],
+        check=True,
+    )
     importlib.invalidate_caches()
 
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
 # %%
 import numpy as np
 
 from shapecore import Shape, cloud_views
-from shapecore.figures import Slider, explore, pictures, say, show, show_source, solid, trace_3d
+from shapecore.figures import (
+    Slider,
+    explore,
+    pictures,
+    say,
+    show,
+    show_source,
+    solid,
+    table,
+    trace_3d,
+)
 from shapecore.projection.literal import draw_points, interpolate
+from shapecore.records import find_records
 from shapecore.toys import toy
 
 show_source(interpolate)
@@ -108,10 +123,23 @@ AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "diagonal": (1, 1, 1)}
 
 
 def draw(axis, degrees):
-    turned, direction = chair.rotated(AXES[axis], degrees), np.array(AXES[axis]) / np.linalg.norm(AXES[axis])
+    turned, direction = (
+        chair.rotated(AXES[axis], degrees),
+        np.array(AXES[axis]) / np.linalg.norm(AXES[axis]),
+    )
     return [
-        solid(turned, f"{degrees}° about {axis}", [trace_3d([-1.3 * direction, 1.3 * direction], size=6)], reach=1.4),
-        pictures([cloud_views(turned)[:3]], ["32 × 32 pixels"], "A picture of its cloud", columns=1),
+        solid(
+            turned,
+            f"{degrees}° about {axis}",
+            [trace_3d([-1.3 * direction, 1.3 * direction], size=6)],
+            reach=1.4,
+        ),
+        pictures(
+            [cloud_views(turned)[:3]],
+            ["32 × 32 pixels"],
+            "A picture of its cloud",
+            columns=1,
+        ),
     ]
 
 
@@ -145,9 +173,18 @@ images.shape
 # %%
 TURNS = ["0°", "90°", "180°", "270°"]
 explore(
-    lambda size: [pictures(cloud_views(chair, size).reshape(4, 3, size, size), TURNS, f"{size} × {size}", wide=True)],
+    lambda size: [
+        pictures(
+            cloud_views(chair, size).reshape(4, 3, size, size),
+            TURNS,
+            f"{size} × {size}",
+            wide=True,
+        )
+    ],
     "The four pictures, as in Hoang's Figure 5. Blue is low and yellow is high.",
-    size=Slider("grid resolution (pixels)", [4, 8, 12, 16, 24, 32, 48, 64, 96, 128], start=32),
+    size=Slider(
+        "grid resolution (pixels)", [4, 8, 12, 16, 24, 32, 48, 64, 96, 128], start=32
+    ),
 )
 
 # %% [markdown]
@@ -174,7 +211,13 @@ def shuffled(shape, percent):
 
 
 explore(
-    lambda percent: [pictures(cloud_views(shuffled(chair, percent)).reshape(4, 3, 32, 32), TURNS, wide=True)],
+    lambda percent: [
+        pictures(
+            cloud_views(shuffled(chair, percent)).reshape(4, 3, 32, 32),
+            TURNS,
+            wide=True,
+        )
+    ],
     "One chair, with more and more of its vertices listed in another order.",
     percent=Slider("vertices shuffled (%)", [0, 5, 10, 25, 50, 100]),
 )
@@ -191,13 +234,14 @@ explore(
 # other fifth, five times over. The test shapes played no part.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-from shapecore.figures import table
-from shapecore.records import find_records
-
 [study] = find_records("modelnet10", "cnn-svm", kind="readings")
 ranked = sorted(study["readings"], key=lambda row: -row["class_accuracy"])
 table(
-    [row["images"] | {"class-mean accuracy (%)": f"{100 * row['class_accuracy']:.1f}"} for row in ranked],
+    [
+        row["images"]
+        | {"class-mean accuracy (%)": f"{100 * row['class_accuracy']:.1f}"}
+        for row in ranked
+    ],
     f"Readings of the picture, on {study['data']['train']:,} of ModelNet10's 3,991 training meshes. Made by: {study['command']}",
 )
 
@@ -234,7 +278,9 @@ show_source(_nearest_shades)
 # to the original twelve?
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
-assert np.allclose(cloud_views(chair.rotated((1, 0, 0), 90)), np.roll(images, -3, axis=0), atol=1e-5)
+assert np.allclose(
+    cloud_views(chair.rotated((1, 0, 0), 90)), np.roll(images, -3, axis=0), atol=1e-5
+)
 say("They are the same pictures, moved along by one: three channels.")
 
 # %% [markdown]
@@ -251,5 +297,10 @@ say("It takes x to y, y to z and z to x.")
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
 sampled = cloud_views(chair.sample(50_000))
 assert np.allclose(cloud_views(shuffled(chair, 100).sample(50_000)), sampled, atol=1e-5)
-show(pictures(sampled.reshape(4, 3, 32, 32), TURNS, wide=True), caption="The chair from 50,000 points sampled by area.")
-say("Sample the faces. The surfaces are then solid, so whatever is inside or behind them is hidden.")
+show(
+    pictures(sampled.reshape(4, 3, 32, 32), TURNS, wide=True),
+    caption="The chair from 50,000 points sampled by area.",
+)
+say(
+    "Sample the faces. The surfaces are then solid, so whatever is inside or behind them is hidden."
+)

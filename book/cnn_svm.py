@@ -26,17 +26,13 @@ import sys
 ADDRESS = ""
 if not importlib.util.find_spec("shapecore"):
     assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"],
+        check=True,
+    )
     importlib.invalidate_caches()
 
-# %%
-FULL_RUN = False
-
-import numpy as np
-import torch
-
-from shapecore import cloud_views
-from shapecore.experiments import reproduce
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
 from shapecore.figures import (
     Slider,
     bars,
@@ -50,11 +46,21 @@ from shapecore.figures import (
     table,
     training_curves,
 )
+from shapecore.figures.panels import BLUE, ORANGE, axis, panel
+from shapecore.records import find_records
+from shapecore.tables import accuracy_rows, data_label, trial_rows, with_interval
+
+# %%
+FULL_RUN = False
+
+import numpy as np
+import torch
+
+from shapecore import cloud_views
+from shapecore.experiments import reproduce
 from shapecore.networks.cnn_svm import CnnSvm, fold
 from shapecore.recipes import RECIPES
-from shapecore.records import find_records
 from shapecore.svm import polynomial_svm
-from shapecore.tables import accuracy_rows, data_label, trial_rows, with_interval
 from shapecore.toys import toy
 
 # %% [markdown]
@@ -73,7 +79,9 @@ images = torch.from_numpy(cloud_views(toy("chair", 1)))[None]  # (1 shape, 12, 3
 maps = images
 for number, layer in enumerate(network.convolutions, 1):
     maps = layer(maps)
-    print(f"conv{number}: {tuple(maps.shape[1:])!s:14} {layer.weight.numel() + layer.bias.numel():>10,} weights")
+    print(
+        f"conv{number}: {tuple(maps.shape[1:])!s:14} {layer.weight.numel() + layer.bias.numel():>10,} weights"
+    )
 print(f"dense: {'(128,)':14} {network.dense.numel() + 128:>10,} weights")
 
 # %% [markdown]
@@ -105,7 +113,9 @@ print(np.convolve(signal, np.convolve(first, second)), "the filters folded into 
 
 # %%
 show_source(fold)
-assert torch.allclose(network.features(images), network.layer_by_layer(images), atol=1e-4)
+assert torch.allclose(
+    network.features(images), network.layer_by_layer(images), atol=1e-4
+)
 
 # %% [markdown]
 # ## Margins
@@ -136,15 +146,15 @@ assert torch.allclose(network.features(images), network.layer_by_layer(images), 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 from sklearn.datasets import make_circles
 
-from shapecore.figures.panels import BLUE, ORANGE, axis, panel
-
 points, sides = make_circles(70, noise=0.13, factor=0.45, random_state=1)
 ticks = np.linspace(-1.5, 1.5, 41)
 plane = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
 
 
 def draw(degree, cost):
-    svm = polynomial_svm(degree, gamma=1, cost=cost, standardize=False).fit(points, sides)
+    svm = polynomial_svm(degree, gamma=1, cost=cost, standardize=False).fit(
+        points, sides
+    )
     field = {
         "type": "contour",
         "x": ticks,
@@ -158,18 +168,29 @@ def draw(degree, cost):
         "contours": {"coloring": "lines", "start": -1, "end": 1, "size": 2},
         "line": {"dash": "dot", "width": 1.5},
     }
-    boundary = field | {"contours": {"coloring": "lines", "start": 0, "end": 0, "size": 1}, "line": {"width": 3}}
+    boundary = field | {
+        "contours": {"coloring": "lines", "start": 0, "end": 0, "size": 1},
+        "line": {"width": 3},
+    }
     supports = np.isin(np.arange(len(points)), svm[-1].support_)
     marker = {
         "color": np.where(sides, ORANGE, BLUE),
         "symbol": np.where(sides, "diamond", "circle"),
         "size": np.where(supports, 13, 6),
     }
-    dots = {"type": "scatter", "mode": "markers", "x": points[:, 0], "y": points[:, 1], "marker": marker}
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": points[:, 0],
+        "y": points[:, 1],
+        "marker": marker,
+    }
     title = f"{supports.sum()} support vectors, {svm.score(points, sides):.0%} right"
     layout = {
         "xaxis": axis("first feature", range=[-1.5, 1.5], constrain="domain"),
-        "yaxis": axis("second feature", range=[-1.5, 1.5], scaleanchor="x", constrain="domain"),
+        "yaxis": axis(
+            "second feature", range=[-1.5, 1.5], scaleanchor="x", constrain="domain"
+        ),
     }
     return [panel(title, [edges, boundary, dots], 380, **layout)]
 
@@ -219,11 +240,18 @@ classes, trained = run.data.dataset.classes, run.network.cpu().eval()
 def draw(name):
     shape = toy(name, 41)
     features = trained.features(torch.from_numpy(cloud_views(shape))[None]).numpy()
-    duels = zip(combinations(range(len(classes)), 2), run.svm.decision_function(features)[0], strict=True)
-    votes = np.bincount([first if margin > 0 else second for (first, second), margin in duels], minlength=len(classes))
+    duels = zip(
+        combinations(range(len(classes)), 2),
+        run.svm.decision_function(features)[0],
+        strict=True,
+    )
+    votes = np.bincount(
+        [first if margin > 0 else second for (first, second), margin in duels],
+        minlength=len(classes),
+    )
     colours = np.where(votes == votes.max(), ORANGE, BLUE)
     return [
-        pictures([render(shape)], [name], columns=1),
+        pictures([render(shape, 200)], [name], columns=1),
         bars(dict(zip(classes, votes, strict=True)), "votes", "45 votes", colours),
     ]
 
@@ -231,7 +259,9 @@ def draw(name):
 explore(
     draw,
     "The votes for generated shapes that the model has not seen.",
-    name=Slider("shape", ["chair", "desk", "night_stand", "sofa", "toilet", "airplane"]),
+    name=Slider(
+        "shape", ["chair", "desk", "night_stand", "sofa", "toilet", "airplane"]
+    ),
 )
 
 # %% [markdown]
@@ -257,14 +287,18 @@ table(
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 recorded = find_records("modelnet10", "cnn-svm")
 table(
-    accuracy_rows([*recorded, run.record]),
+    accuracy_rows(recorded) + accuracy_rows([run.record]),
     "Our recorded runs, and in the last row the one from this chapter, with 95% intervals. The published figure is "
     "Hoang's, on the complete data set.",
 )
 ours = recorded[0]
 show(
     *training_curves(ours),
-    confusion(ours["confusion"], ours["data"]["classes"], "Test shapes, by true and predicted class"),
+    confusion(
+        ours["confusion"],
+        ours["data"]["classes"],
+        "Test shapes, by true and predicted class",
+    ),
     caption=f"A recorded run of cnn-svm on {data_label(ours)}. The matrix is our version of Hoang's Figure 9.",
 )
 say(
@@ -297,7 +331,9 @@ print(f"all four:   {5 * 5 * 12 * 512:,}, so no")
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
 def phi(x):
     root = np.sqrt(2)
-    return np.array([1, root * x[0], root * x[1], x[0] ** 2, x[1] ** 2, root * x[0] * x[1]])
+    return np.array(
+        [1, root * x[0], root * x[1], x[0] ** 2, x[1] ** 2, root * x[0] * x[1]]
+    )
 
 
 u, v = np.array([0.3, -1.2]), np.array([2.0, 0.7])

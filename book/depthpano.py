@@ -25,8 +25,30 @@ import sys
 ADDRESS = ""
 if not importlib.util.find_spec("shapecore"):
     assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"],
+        check=True,
+    )
     importlib.invalidate_caches()
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+from shapecore.figures import (
+    Slider,
+    bars,
+    confusion,
+    explore,
+    heatmap,
+    lines,
+    pictures,
+    render,
+    say,
+    show,
+    show_source,
+    table,
+    training_curves,
+)
+from shapecore.records import find_records
+from shapecore.tables import accuracy_rows, data_label
 
 # %%
 FULL_RUN = False
@@ -36,11 +58,8 @@ import torch
 
 from shapecore import panoramas
 from shapecore.experiments import reproduce
-from shapecore.figures import Slider, confusion, explore, heatmap, lines, say, show, show_source, table, training_curves
 from shapecore.networks.depthpano import DepthPano, blend_pool
 from shapecore.recipes import RECIPES, SMALL_DEPTHPANO
-from shapecore.records import find_records
-from shapecore.tables import accuracy_rows, data_label
 from shapecore.toys import toy
 
 # %% [markdown]
@@ -61,7 +80,9 @@ from shapecore.toys import toy
 show_source(blend_pool)
 
 # %%
-maps = torch.tensor([[1, 9, 0], [5, 2, 0], [3, 3, 4]])  # three views of one shape, three features each
+maps = torch.tensor(
+    [[1, 9, 0], [5, 2, 0], [3, 3, 4]]
+)  # three views of one shape, three features each
 blend_pool(maps)
 
 # %% [markdown]
@@ -73,7 +94,9 @@ blend_pool(maps)
 
 # %%
 alexnet = DepthPano(classes=10, backbone="alexnet", blend_after="conv5").eval()
-chair = torch.from_numpy(panoramas(toy("chair", 1)))[None]  # (1 shape, 3 views, 65, 160)
+chair = torch.from_numpy(panoramas(toy("chair", 1)))[
+    None
+]  # (1 shape, 3 views, 65, 160)
 
 maps = alexnet.as_pictures(chair)
 for name, layer in alexnet.backbone.named_children():
@@ -113,9 +136,15 @@ show_source(square_loss)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 margins = torch.linspace(-8, 8, 161, requires_grad=True)
-scores, truth = torch.stack([margins, torch.zeros(161)], dim=1), torch.zeros(161, dtype=torch.long)
+scores, truth = (
+    torch.stack([margins, torch.zeros(161)], dim=1),
+    torch.zeros(161, dtype=torch.long),
+)
 pushes = {}
-for name, loss in {"square loss": square_loss, "cross-entropy": torch.nn.functional.cross_entropy}.items():
+for name, loss in {
+    "square loss": square_loss,
+    "cross-entropy": torch.nn.functional.cross_entropy,
+}.items():
     [slope] = torch.autograd.grad(161 * loss(scores, truth), margins, retain_graph=True)
     pushes[name] = (margins.detach().numpy(), -slope.numpy())
 show(
@@ -145,10 +174,15 @@ else:
     run = reproduce(SMALL_DEPTHPANO, "toy", out=None, progress=False)
 
 assert run.record["accuracy"] > 0.7  # guessing gives 0.1
-print(f"Test accuracy on {data_label(run.record)}: {run.record['accuracy']:.1%} just now")
+print(
+    f"Test accuracy on {data_label(run.record)}: {run.record['accuracy']:.1%} just now"
+)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-show(*training_curves(run.record), caption=f"The run that has just finished, on {data_label(run.record)}.")
+show(
+    *training_curves(run.record),
+    caption=f"The run that has just finished, on {data_label(run.record)}.",
+)
 
 # %% [markdown]
 # ## Which view wins?
@@ -158,8 +192,6 @@ show(*training_curves(run.record), caption=f"The run that has just finished, on 
 # **Predict:** does one view do all the work, or does it depend on the shape?
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-from shapecore.figures import bars, pictures, render
-
 network = run.network.cpu().eval()
 grid = {key: run.record["recipe"]["images"][key] for key in ("rows", "columns")}
 
@@ -168,10 +200,18 @@ grid = {key: run.record["recipe"]["images"][key] for key in ("rows", "columns")}
 def draw(name):
     shape = toy(name, 41)
     images = torch.from_numpy(panoramas(shape, **grid))[None]
-    maps = network.backbone.forward_features(network.as_pictures(images)).flatten(1)  # (3 views, features)
+    maps = network.backbone.forward_features(network.as_pictures(images)).flatten(
+        1
+    )  # (3 views, features)
     wins = np.bincount(maps.argmax(0)[maps.amax(0) > 0], minlength=3)
     shares = bars(
-        dict(zip(["about x", "about y", "about z"], (100 * wins / wins.sum()).round(), strict=True)),
+        dict(
+            zip(
+                ["about x", "about y", "about z"],
+                (100 * wins / wins.sum()).round(),
+                strict=True,
+            )
+        ),
         "share of the active features (%)",
         "Who wins the pooling",
     )
@@ -180,7 +220,7 @@ def draw(name):
         heatmap(image, f"About {axis}", "standardized depth")
         for axis, image in zip("xyz", images[0].numpy(), strict=True)
     ]
-    return [pictures([render(shape)], [name], columns=1), shares, *views]
+    return [pictures([render(shape, 200)], [name], columns=1), shares, *views]
 
 
 explore(
@@ -198,22 +238,31 @@ explore(
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 recorded = find_records("modelnet10", "depthpano-*")
 table(
-    accuracy_rows([*recorded, run.record]),
+    accuracy_rows(recorded) + accuracy_rows([run.record]),
     "Our recorded runs, and in the last row the one from this chapter, with 95% intervals. The published figure "
     "is Yin's, for AlexNet pretrained on ImageNet and the complete data set.",
 )
 ours = find_records("modelnet10", "depthpano-resnet18")[0]
 show(
     *training_curves(ours),
-    confusion(ours["confusion"], ours["data"]["classes"], "Test shapes, by true and predicted class"),
+    confusion(
+        ours["confusion"],
+        ours["data"]["classes"],
+        "Test shapes, by true and predicted class",
+    ),
     caption=f"The recorded run of depthpano-resnet18 on {data_label(ours)}.",
 )
 counts, classes = np.array(ours["confusion"]), ours["data"]["classes"]
 swaps = np.triu(counts + counts.T, 1)
-worst = [np.unravel_index(k, swaps.shape) for k in np.argsort(-swaps, axis=None, kind="stable")[:2]]
+worst = [
+    np.unravel_index(k, swaps.shape)
+    for k in np.argsort(-swaps, axis=None, kind="stable")[:2]
+]
 say(
     f"Of its {swaps.sum()} mistakes, "
-    + " and ".join(f"{swaps[a, b]} are between {classes[a]} and {classes[b]}" for a, b in worst)
+    + " and ".join(
+        f"{swaps[a, b]} are between {classes[a]} and {classes[b]}" for a, b in worst
+    )
     + "."
 )
 
@@ -231,15 +280,22 @@ say(
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
 assert torch.allclose(alexnet(chair[:, [2, 0, 1]]), alexnet(chair), atol=1e-5)
-say("They do not: a maximum ignores order. The network is never told which axis a panorama belongs to.")
+say(
+    "They do not: a maximum ignores order. The network is never told which axis a panorama belongs to."
+)
 
 # %% [markdown]
 # **2.** How many more weights does the three-branch AlexNet have than one with a single branch? How
 # many more would it have if the three stacks were joined end to end, not pooled?
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
-total, fc6 = sum(each.numel() for each in alexnet.parameters()), alexnet.backbone.fc6[1].weight.numel()
-print(f"None: it has {total:,} either way. Joining would triple fc6's inputs and add {2 * fc6:,}.")
+total, fc6 = (
+    sum(each.numel() for each in alexnet.parameters()),
+    alexnet.backbone.fc6[1].weight.numel(),
+)
+print(
+    f"None: it has {total:,} either way. Joining would triple fc6's inputs and add {2 * fc6:,}."
+)
 
 # %% [markdown]
 # **3.** Score the trained network on the validation split with one view alone: `images[:, 2:]` keeps
@@ -249,5 +305,9 @@ print(f"None: it has {total:,} either way. Joining would triple fc6's inputs and
 images, labels = run.data.splits["validation"].batch(slice(None))
 with torch.no_grad():
     for name, views in {"all three": images, "z alone": images[:, 2:]}.items():
-        print(f"{name}: {(network(views).argmax(1) == labels).float().mean():.1%} just now")
-say("The last layer has only ever seen maxima of three views. A fair test trains on one view too.")
+        print(
+            f"{name}: {(network(views).argmax(1) == labels).float().mean():.1%} just now"
+        )
+say(
+    "The last layer has only ever seen maxima of three views. A fair test trains on one view too."
+)

@@ -32,7 +32,10 @@ import sys
 ADDRESS = ""
 if not importlib.util.find_spec("shapecore"):
     assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"],
+        check=True,
+    )
     importlib.invalidate_caches()
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -48,13 +51,22 @@ def draw(name):
     views = cloud_views(shape).reshape(4, 3, 32, 32)
     return [
         solid(shape, f"A generated {name}"),
-        pictures(views, ["0°", "90°", "180°", "270°"], "CNN-SVM's four pictures", columns=2),
-        heatmap(panoramas(shape)[2], "One of 3V-DepthPano's three panoramas", "standardized depth", wide=True),
+        pictures(
+            views, ["0°", "90°", "180°", "270°"], "CNN-SVM's four pictures", columns=2
+        ),
+        heatmap(
+            panoramas(shape)[2],
+            "One of 3V-DepthPano's three panoramas",
+            "standardized depth",
+            wide=True,
+        ),
     ]
 
 
 explore(
-    draw, "One shape, as each method sees it.", name=Slider("shape", ["chair", "airplane", "car", "toilet", "table"])
+    draw,
+    "One shape, as each method sees it.",
+    name=Slider("shape", ["chair", "airplane", "car", "toilet", "table"]),
 )
 
 # %% [markdown]

@@ -36,14 +36,28 @@ import sys
 ADDRESS = ""
 if not importlib.util.find_spec("shapecore"):
     assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"],
+        check=True,
+    )
     importlib.invalidate_caches()
 
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
 # %%
 import numpy as np
 
 from shapecore import panoramas
-from shapecore.figures import Slider, explore, heatmap, lines, say, show, show_source, solid, trace_3d
+from shapecore.figures import (
+    Slider,
+    explore,
+    heatmap,
+    lines,
+    say,
+    show,
+    show_source,
+    solid,
+    trace_3d,
+)
 from shapecore.toys import toy
 
 chair = toy("chair", 1)
@@ -85,23 +99,37 @@ from shapecore import Shape
 
 image = panoramas(chair, standardize=False)[2]
 _, low, high = chair.extent()
-centred, angles = Shape(chair.vertices - centre, chair.faces), np.radians((np.arange(160) + 0.5) * 360 / 160)
+centred, angles = (
+    Shape(chair.vertices - centre, chair.faces),
+    np.radians((np.arange(160) + 0.5) * 360 / 160),
+)
 outward = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=1)
 top, bottom, gap = high[2] - centre[2], low[2] - centre[2], np.full((1, 3), np.nan)
 
 
 def ring(height):
-    return np.vstack([0.45 * outward, 0.45 * outward[:1], gap]) + np.array([0, 0, height])
+    return np.vstack([0.45 * outward, 0.45 * outward[:1], gap]) + np.array(
+        [0, 0, height]
+    )
 
 
 def draw(row):
     origin = np.array([0, 0, top - (row + 0.5) * (top - bottom) / 65])
     ends = origin + image[row, :, None] * outward
     rays = np.concatenate([[origin, end, gap[0]] for end in ends[::2]])
-    cage = np.vstack([ring(top), ring(bottom), ring(origin[2]), [[0, 0, top], [0, 0, bottom]]])
+    cage = np.vstack(
+        [ring(top), ring(bottom), ring(origin[2]), [[0, 0, top], [0, 0, bottom]]]
+    )
     unrolled = heatmap(image, "The unrolled cylinder", "depth (m)", wide=True)
     unrolled["layout"]["shapes"] = [
-        {"type": "line", "x0": 0, "x1": 360, "y0": row, "y1": row, "line": {"color": "#E69F00"}}
+        {
+            "type": "line",
+            "x0": 0,
+            "x1": 360,
+            "y0": row,
+            "y1": row,
+            "line": {"color": "#E69F00"},
+        }
     ]
     return [
         solid(
@@ -110,7 +138,13 @@ def draw(row):
             [trace_3d(cage, "#999999", size=2), trace_3d(rays)],
             opacity=0.55,
         ),
-        lines({"": (np.degrees(angles), image[row])}, "angle (degrees)", "depth (m)", f"Row {row}", range=[0, 0.45]),
+        lines(
+            {"": (np.degrees(angles), image[row])},
+            "angle (degrees)",
+            "depth (m)",
+            f"Row {row}",
+            range=[0, 0.45],
+        ),
         unrolled,
     ]
 
@@ -150,11 +184,19 @@ def draw(name):
     shape = toy(name)
     return [
         solid(shape),
-        heatmap(panoramas(shape, standardize=False)[2], "About z, not standardized", limits=(0, 1.42)),
+        heatmap(
+            panoramas(shape, standardize=False)[2],
+            "About z, not standardized",
+            limits=(0, 1.42),
+        ),
     ]
 
 
-explore(draw, "Solids and their panoramas.", name=Slider("solid", ["cylinder", "cone", "sphere", "cube"]))
+explore(
+    draw,
+    "Solids and their panoramas.",
+    name=Slider("solid", ["cylinder", "cone", "sphere", "cube"]),
+)
 
 # %% [markdown]
 # The cylinder is equally far away everywhere, so its panorama is flat. The cone's radius grows steadily
@@ -176,10 +218,16 @@ assert np.allclose(panoramas(toy("cube"), standardize=False)[2], expected)
 # %%
 explore(
     lambda rows: [
-        heatmap(panoramas(chair, rows, rows * 160 // 65)[2], f"{rows} × {rows * 160 // 65}", "standardized depth")
+        heatmap(
+            panoramas(chair, rows, rows * 160 // 65)[2],
+            f"{rows} × {rows * 160 // 65}",
+            "standardized depth",
+        )
     ],
     "The chair's panorama on grids from coarse to fine.",
-    rows=Slider("grid resolution (rows)", [4, 6, 8, 12, 16, 24, 32, 48, 65, 96, 130], start=65),
+    rows=Slider(
+        "grid resolution (rows)", [4, 6, 8, 12, 16, 24, 32, 48, 65, 96, 130], start=65
+    ),
 )
 
 # %% [markdown]
@@ -204,7 +252,11 @@ def draw(degrees):
     ]
 
 
-explore(draw, "A turn about z, seen in two of the panoramas.", degrees=Slider("rotation (degrees)", range(0, 360, 18)))
+explore(
+    draw,
+    "A turn about z, seen in two of the panoramas.",
+    degrees=Slider("rotation (degrees)", range(0, 360, 18)),
+)
 
 # %% [markdown]
 # The panorama about $z$ only slides sideways, wrapping round at the edge. Turning the shape by $\alpha$
@@ -261,7 +313,12 @@ tub = toy("bathtub", 2)
 explore(
     lambda depth: [
         solid(tub),
-        heatmap(panoramas(tub, depth=depth, standardize=False)[2], f'depth="{depth}"', "depth (m)", (0, 1)),
+        heatmap(
+            panoramas(tub, depth=depth, standardize=False)[2],
+            f'depth="{depth}"',
+            "depth (m)",
+            (0, 1),
+        ),
     ],
     "Three depth rules on one bathtub.",
     depth=Slider("depth rule", ["max", "mean", "min"]),
@@ -309,8 +366,15 @@ show_source(_slice_faces)
 # about $z$ hold under each depth rule?
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
-for depth in ("max", "min", "mean"):  # the ray enters the tube at 1 - 0.4 and leaves it at 1 + 0.4
-    print(depth, f"{panoramas(toy('torus'), depth=depth, standardize=False)[2, 32].mean():.1f}")
+for depth in (
+    "max",
+    "min",
+    "mean",
+):  # the ray enters the tube at 1 - 0.4 and leaves it at 1 + 0.4
+    print(
+        depth,
+        f"{panoramas(toy('torus'), depth=depth, standardize=False)[2, 32].mean():.1f}",
+    )
 
 # %% [markdown]
 # **2.** Stretch the chair to three times its height. Which of its three panoramas stays the same, and why?
@@ -324,7 +388,9 @@ show(
     ),
     caption="The stretched chair.",
 )
-likeness = (panoramas(tall) * images).mean(axis=(1, 2))  # the correlation, as both are standardized
+likeness = (panoramas(tall) * images).mean(
+    axis=(1, 2)
+)  # the correlation, as both are standardized
 print("correlation with the original, about x, y and z:", likeness.round(1))
 say(
     "The one about z nearly does, because its rows stretch with the shape. It is not exact: upright faces gain area, "

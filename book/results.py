@@ -24,7 +24,10 @@ import sys
 ADDRESS = ""
 if not importlib.util.find_spec("shapecore"):
     assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"],
+        check=True,
+    )
     importlib.invalidate_caches()
 
 # %%
@@ -49,7 +52,14 @@ records = find_records(folder=FOLDER)
 import numpy as np
 
 from shapecore.figures import Slider, confusion, explore, table, training_curves
-from shapecore.tables import by_seed, command_rows, comparison_rows, data_label, retrieval_rows, run_label
+from shapecore.tables import (
+    by_seed,
+    command_rows,
+    comparison_rows,
+    data_label,
+    retrieval_rows,
+    run_label,
+)
 
 table(
     comparison_rows(records, "modelnet10"),
@@ -71,7 +81,11 @@ firsts = [runs[0] for runs in by_seed(records)]
 
 def draw(number):
     record = firsts[number - 1]
-    matrix = confusion(record["confusion"], record["data"]["classes"], f"{run_label(record)} on {data_label(record)}")
+    matrix = confusion(
+        record["confusion"],
+        record["data"]["classes"],
+        f"{run_label(record)} on {data_label(record)}",
+    )
     return [matrix | {"wide": True}, *training_curves(record)]
 
 
@@ -95,7 +109,10 @@ explore(
 # lacks its tables, so we cannot quote its own mAP.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-table(retrieval_rows(records, "modelnet10"), "Retrieval on ModelNet10: our version of Yin's Table 2.")
+table(
+    retrieval_rows(records, "modelnet10"),
+    "Retrieval on ModelNet10: our version of Yin's Table 2.",
+)
 table(retrieval_rows(records, "modelnet40"), "Retrieval on ModelNet40.")
 
 # %% [markdown]
@@ -113,17 +130,31 @@ from shapecore.networks.deeppano import DeepPano
 from shapecore.networks.depthpano import DepthPano
 
 with torch.device("meta"):  # sizes only, with no memory behind them
-    networks = {"DeepPano": DeepPano(10), "3V-DepthPano": DepthPano(10), "CNN-SVM": CnnSvm(10, torch.zeros(12, 32, 32))}
+    networks = {
+        "DeepPano": DeepPano(10),
+        "3V-DepthPano": DepthPano(10),
+        "CNN-SVM": CnnSvm(10, torch.zeros(12, 32, 32)),
+    }
 rows = []
 for name, network in networks.items():
     layers = [each for each in network.modules() if isinstance(each, torch.nn.Conv2d)]
     counts = {
-        "Convolutions, as the paper counts": sum((each.kernel_size[0] ** 2 + 1) * each.out_channels for each in layers),
-        "Convolutions, in fact": sum(each.weight.numel() + each.bias.numel() for each in layers),
+        "Convolutions, as the paper counts": sum(
+            (each.kernel_size[0] ** 2 + 1) * each.out_channels for each in layers
+        ),
+        "Convolutions, in fact": sum(
+            each.weight.numel() + each.bias.numel() for each in layers
+        ),
         "Whole network": sum(each.numel() for each in network.parameters()),
     }
-    rows.append({"Network": name} | {key: f"{count:,}" for key, count in counts.items()})
-assert [row["Convolutions, as the paper counts"] for row in rows] == ["18,112", "28,608", "3,400"]
+    rows.append(
+        {"Network": name} | {key: f"{count:,}" for key, count in counts.items()}
+    )
+assert [row["Convolutions, as the paper counts"] for row in rows] == [
+    "18,112",
+    "28,608",
+    "3,400",
+]
 table(
     rows,
     "Parameters for ten classes. The first column of numbers equals Hoang's Table 3. DeepPano's dense layers are our reading.",
@@ -161,7 +192,10 @@ table(
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 from shapecore.claims import claim_rows
 
-table(claim_rows(find_records()), "The papers' claims, against our runs on 4,827 of ModelNet10's 4,899 meshes.")
+table(
+    claim_rows(find_records()),
+    "The papers' claims, against our runs on 4,827 of ModelNet10's 4,899 meshes.",
+)
 
 # %% [markdown]
 # ## Run any row again
@@ -180,11 +214,18 @@ table(command_rows(records), "Every run behind the tables above.")
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 done = {(record["recipe"]["name"], record["data"]["name"]) for record in find_records()}
 wanted = [
-    ("depthpano-alexnet", "modelnet10", "We could not obtain torchvision's ImageNet weights."),
+    (
+        "depthpano-alexnet",
+        "modelnet10",
+        "We could not obtain torchvision's ImageNet weights.",
+    ),
     ("cnn-svm", "modelnet40", "We have no ModelNet40 meshes."),
     ("depthpano-alexnet", "modelnet40", "We have neither the weights nor the meshes."),
     ("depthpano-alexnet", "shapenetcore55", "Yin's Table 3. ShapeNet needs a licence."),
-    *((name, "modelnet10", "Not recorded yet.") for name in ("depthpano-alexnet-scratch", "deeppano")),
+    *(
+        (name, "modelnet10", "Not recorded yet.")
+        for name in ("depthpano-alexnet-scratch", "deeppano")
+    ),
     *(
         (name, f"modelnet{n}-points", "Not recorded yet.")
         for n in (10, 40)
@@ -197,6 +238,12 @@ rows = [
     if (name, data) not in done
 ]
 table(
-    [*rows, {"Command": "shapecore pretrain IMAGENET_FOLDER", "Why not": "Yin's section 4.2. We have no ImageNet."}],
+    [
+        *rows,
+        {
+            "Command": "shapecore pretrain IMAGENET_FOLDER",
+            "Why not": "Yin's section 4.2. We have no ImageNet.",
+        },
+    ],
     "Experiments without a record.",
 )

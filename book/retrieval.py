@@ -30,16 +30,33 @@ import sys
 ADDRESS = ""
 if not importlib.util.find_spec("shapecore"):
     assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"],
+        check=True,
+    )
     importlib.invalidate_caches()
 
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
 # %%
 import numpy as np
 
 from shapecore.experiments import reproduce
-from shapecore.figures import Slider, explore, lines, pictures, precision_recall, render, say, show, table
+from shapecore.figures import (
+    Slider,
+    class_map,
+    explore,
+    lines,
+    pictures,
+    precision_recall,
+    render,
+    say,
+    show,
+    table,
+)
 from shapecore.recipes import SMALL_DEPTHPANO
+from shapecore.records import find_records
 from shapecore.retrieval import precisions, score_retrieval, set_distances
+from shapecore.tables import data_label
 from shapecore.training import outputs
 
 run = reproduce(SMALL_DEPTHPANO, "toy", out=None, progress=False)
@@ -74,7 +91,7 @@ set_distances(a, b)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 items = [run.data.dataset.items[row] for row in test.rows]
-photos = [render(item.source, 96) for item in items]
+photos = [render(item.source) for item in items]
 distances = set_distances(features["fc7"], features["fc7"])
 np.fill_diagonal(distances, np.inf)
 firsts = {item.label: k for k, item in enumerate(items)}
@@ -84,18 +101,33 @@ def draw(label):
     query = firsts[label]
     order = np.argsort(distances[query])[:-1]
     hits = test.labels[order] == test.labels[query]
-    names = [f"{'✓' if hit else '✗'} {items[k].label}" for k, hit in zip(order[:7], hits[:7], strict=True)]
+    names = [
+        f"{'✓' if hit else '✗'} {items[k].label}"
+        for k, hit in zip(order[:7], hits[:7], strict=True)
+    ]
     found, ranks = np.cumsum(hits), np.arange(1, len(hits) + 1)
-    curves = {"precision": (ranks, found / ranks), "recall": (ranks, found / hits.sum())}
+    curves = {
+        "precision": (ranks, found / ranks),
+        "recall": (ranks, found / hits.sum()),
+    }
     return [
         pictures(
-            [photos[k] for k in [query, *order[:7]]], ["query", *names], "The query and its nearest seven", wide=True
+            [photos[k] for k in [query, *order[:7]]],
+            ["query", *names],
+            "The query and its nearest seven",
+            wide=True,
         ),
-        lines(curves, "shapes returned", "share", "Going down the list", range=[0, 1.03]),
+        lines(
+            curves, "shapes returned", "share", "Going down the list", range=[0, 1.03]
+        ),
     ]
 
 
-explore(draw, "Searching the generated test shapes by their fc7 features.", label=Slider("query", list(firsts), "desk"))
+explore(
+    draw,
+    "Searching the generated test shapes by their fc7 features.",
+    label=Slider("query", list(firsts), "desk"),
+)
 
 # %% [markdown]
 # Strangers turn up where the classes overlap: desks with tables, and night stands with dressers.
@@ -110,7 +142,10 @@ explore(draw, "Searching the generated test shapes by their fc7 features.", labe
 # If the relevant shapes come 1st, 3rd and 4th, that is $(1/1 + 2/3 + 3/4)/3$.
 
 # %%
-each = precisions(distances=np.array([0.1, 0.2, 0.3, 0.4, 0.5]), relevant=np.array([True, False, True, True, False]))
+each = precisions(
+    distances=np.array([0.1, 0.2, 0.3, 0.4, 0.5]),
+    relevant=np.array([True, False, True, True, False]),
+)
 print(each.round(3), f"average {each.mean():.3f}")
 
 # %% [markdown]
@@ -122,7 +157,9 @@ for name, values in {
     "fc7": features["fc7"],
     "pooled": features["pooled"],
 }.items():
-    print(f"{name}: mAP {score_retrieval(values, test.labels, leave_query_out=True)['map']:.1%} just now")
+    print(
+        f"{name}: mAP {score_retrieval(values, test.labels, leave_query_out=True)['map']:.1%} just now"
+    )
 
 # %% [markdown]
 # > **Our reading.** The paper does not give its protocol. We follow MVCNN: each test shape is a query
@@ -133,20 +170,23 @@ for name, values in {
 # The paper compares the features of the network as it came from ImageNet with those after fine-tuning.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-from shapecore.records import find_records
-from shapecore.tables import data_label
-
 [ours, *_] = find_records("modelnet10", "depthpano-resnet18")
 layers = ["fc6", "fc7", "fc8", "pooled"]
 show(
-    precision_recall(ours, [f"{layer} before fine-tuning" for layer in layers], "ImageNet only"),
+    precision_recall(
+        ours, [f"{layer} before fine-tuning" for layer in layers], "ImageNet only"
+    ),
     precision_recall(ours, layers, "Fine-tuned"),
     caption=f"Precision against recall for depthpano-resnet18 on {data_label(ours)}: our version of Yin's Figure 6.",
 )
 maps = {name: f"{100 * found['map']:.1f}" for name, found in ours["retrieval"].items()}
 table(
     [
-        {"Feature": layer, "ImageNet only": maps[f"{layer} before fine-tuning"], "Fine-tuned": maps[layer]}
+        {
+            "Feature": layer,
+            "ImageNet only": maps[f"{layer} before fine-tuning"],
+            "Fine-tuned": maps[layer],
+        }
         for layer in layers
     ],
     "The mAP of the same run, in percent. Before fine-tuning, fc8 is the scores of ImageNet's 1,000 classes.",
@@ -167,8 +207,6 @@ table(
 # **Predict:** which classes will form islands, and which will run together?
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-from shapecore.figures import class_map
-
 show(
     class_map(ours),
     caption=f"The pooled features of the test shapes of {data_label(ours)}. Point at a shape to see its name and "
@@ -191,10 +229,15 @@ show(
 # larger for small classes or large ones?
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
-out, kept = (score_retrieval(features["fc7"], test.labels, choice)["map"] for choice in (True, False))
+out, kept = (
+    score_retrieval(features["fc7"], test.labels, choice)["map"]
+    for choice in (True, False)
+)
 assert kept > out
 print(f"left out: {out:.1%} just now; left in: {kept:.1%} just now")
-say("Up: each query finds itself first. That one free hit weighs most in a small class.")
+say(
+    "Up: each query finds itself first. That one free hit weighs most in a small class."
+)
 
 # %% [markdown]
 # **2.** What mAP would random features get on ten classes of equal size? Guess, then try 1,000 shapes.

@@ -27,14 +27,28 @@ import sys
 ADDRESS = ""
 if not importlib.util.find_spec("shapecore"):
     assert ADDRESS, "Set ADDRESS to the git address of the project's repository."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--quiet", f"git+{ADDRESS}"],
+        check=True,
+    )
     importlib.invalidate_caches()
 
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
 # %%
 import numpy as np
 
 import shapecore
-from shapecore.figures import Slider, bars, explore, pictures, render, say, show, solid, trace_3d
+from shapecore.figures import (
+    Slider,
+    bars,
+    explore,
+    pictures,
+    render,
+    say,
+    show,
+    solid,
+    trace_3d,
+)
 from shapecore.toys import FURNITURE, toy
 
 cube = toy("cube")
@@ -84,13 +98,22 @@ pyramid
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 desk = toy("table", 1)
 corners = desk.vertices[desk.faces[:, [0, 1, 2, 0]]]
-edges = np.concatenate([corners, np.full((len(corners), 1, 3), np.nan)], axis=1).reshape(-1, 3)
+edges = np.concatenate(
+    [corners, np.full((len(corners), 1, 3), np.nan)], axis=1
+).reshape(-1, 3)
 forms = {
     "faces": solid(desk, str(desk), [trace_3d(edges, "#555555", size=2)]),
     "vertices": solid(shapecore.Shape(desk.vertices), f"{len(desk.vertices)} vertices"),
-    **{f"{n:,} points": solid(desk.sample(n), f"{n:,} points sampled by area") for n in (256, 1024, 4096)},
+    **{
+        f"{n:,} points": solid(desk.sample(n), f"{n:,} points sampled by area")
+        for n in (256, 1024, 4096)
+    },
 }
-explore(lambda form: [forms[form]], "A table in five forms. Drag to turn it.", form=Slider("form", list(forms)))
+explore(
+    lambda form: [forms[form]],
+    "A table in five forms. Drag to turn it.",
+    form=Slider("form", list(forms)),
+)
 
 # %% [markdown]
 # The top vanishes. A flat surface needs only its corners, so vertices gather where a shape bends, not
@@ -151,7 +174,14 @@ print(open_dataset("toy"))  # open_dataset("modelnet10") downloads the real one,
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 explore(
-    lambda seed: [pictures([render(toy(name, seed), 96) for name in FURNITURE], list(FURNITURE), columns=5, wide=True)],
+    lambda seed: [
+        pictures(
+            [render(toy(name, seed), 96) for name in FURNITURE],
+            list(FURNITURE),
+            columns=5,
+            wide=True,
+        )
+    ],
     "Generated furniture. These shapes are not from ModelNet.",
     seed=Slider("seed", range(8)),
 )
@@ -168,7 +198,9 @@ explore(
 # **1.** Work out the pyramid's surface area on paper, then check it against `pyramid.areas()`.
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
-by_hand = 2 * 2 + 4 * (2 * np.sqrt(1**2 + 2**2) / 2)  # the base, and four sides of slant height √5
+by_hand = 2 * 2 + 4 * (
+    2 * np.sqrt(1**2 + 2**2) / 2
+)  # the base, and four sides of slant height √5
 assert np.isclose(pyramid.areas().sum(), by_hand)
 print(f"{by_hand:.3f}")
 
@@ -181,7 +213,9 @@ shape = toy("table", 1)
 print(
     f"mean vertex: {shape.vertices[:, 2].mean():.2f} m, mean point: {shape.sample(10_000).vertices[:, 2].mean():.2f} m"
 )
-say("Only the mean vertex would. The mean point depends on the surface alone, so the next chapter uses that centre.")
+say(
+    "Only the mean vertex would. The mean point depends on the surface alone, so the next chapter uses that centre."
+)
 
 # %% [markdown]
 # **3.** A classifier is perfect on the larger twenty classes of ModelNet40 and always wrong on the

@@ -31,7 +31,7 @@ class Schedule:
 
     def __post_init__(self) -> None:
         check_choice("optimizer", self.optimizer, ("sgd", "adam"))
-        check_choice("loss", self.loss, ("square", "cross-entropy"))
+        check_choice("loss", self.loss, ("square", "mean-square", "cross-entropy"))
         counts = {"batch": self.batch, "epochs": self.epochs, "stage_epochs": self.stage_epochs}
         for name, count in (counts | ({} if self.patience is None else {"patience": self.patience})).items():
             if not isinstance(count, int) or count < 1:

@@ -60,7 +60,7 @@ def accuracy_rows(records: Iterable[Record]) -> list[Row]:
     rows = []
     for runs in by_seed(records):
         method, dataset = METHOD_OF.get(runs[0]["recipe"]["name"]), runs[0]["data"]["name"].removesuffix("-points")
-        papers = [f"{each.accuracy:.2f}" for each in PUBLISHED if (each.method, each.dataset) == (method, dataset)]
+        papers = [str(each.accuracy) for each in PUBLISHED if (each.method, each.dataset) == (method, dataset)]
         row = {"Experiment": run_label(runs[0]), "Data": data_label(runs[0]), "Training": _training(runs)}
         rows.append(row | {"Accuracy (%)": with_interval(runs), "Published (%)": " or ".join(papers) or "–"})
     return rows
@@ -77,7 +77,7 @@ def comparison_rows(records: Iterable[Record], dataset: str) -> list[Row]:
             rows.append(row | {"Source": f"Ours: {data_label(runs[0])}; {_training(runs)}"})
     for each in PUBLISHED:
         if each.dataset == dataset:
-            row = {"Method": each.method, "Accuracy (%)": f"{each.accuracy:.2f}", "Class mean (%)": "–"}
+            row = {"Method": each.method, "Accuracy (%)": str(each.accuracy), "Class mean (%)": "–"}
             rows.append(row | {"Source": each.source, "quoted": True})
     return rows
 

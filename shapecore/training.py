@@ -47,7 +47,16 @@ def square_loss(scores: Tensor, labels: Tensor) -> Tensor:
     return (scores.softmax(1) - one_hot(labels, scores.shape[1])).square().sum(1).mean()
 
 
-LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {"square": square_loss, "cross-entropy": cross_entropy}
+def mean_square_loss(scores: Tensor, labels: Tensor) -> Tensor:
+    """The other reading of that loss: the errors are averaged over the classes too, not summed."""
+    return square_loss(scores, labels) / scores.shape[1]
+
+
+LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "square": square_loss,
+    "mean-square": mean_square_loss,
+    "cross-entropy": cross_entropy,
+}
 
 
 def process() -> PartialState:

@@ -113,7 +113,7 @@ def test_sliders_are_live_in_jupyterlab(page, tmp_path):
         idle = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         page.wait_for_function(idle, timeout=90_000)
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(6)")
+        page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(8)")
         figure = page.locator(".widget-vbox").first
         figure.scroll_into_view_if_needed(timeout=90_000)
         expect(figure.locator(".js-plotly-plot")).to_have_count(2, timeout=60_000)

@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from sklearn.metrics import mean_squared_error
 from torch import nn
 
 from shapecore.schedule import Schedule, best_epoch
-from shapecore.training import Split, outputs, square_loss, train
+from shapecore.training import Split, mean_square_loss, outputs, square_loss, train
 
 QUICK = Schedule(rate=0.05, head_rate=0.1, batch=8, epochs=4, stage_epochs=2, mixed_precision=False)
 POINTS = np.random.default_rng(0).normal(size=(90, 4)).astype(np.float32)
@@ -45,6 +46,12 @@ def stages(schedule, accuracies):
 def test_square_loss_by_hand():
     scores = torch.tensor([[0.5, 0.25, 0.25], [0.1, 0.1, 0.8]]).log()
     assert square_loss(scores, torch.tensor([0, 1])).item() == pytest.approx((0.375 + 1.46) / 2)
+
+
+def test_mean_square_loss_is_scikit_learns_mean_squared_error():
+    scores, labels = torch.from_numpy(POINTS), torch.from_numpy(LABELS)
+    expected = mean_squared_error(np.eye(4)[LABELS], scores.softmax(1))
+    assert mean_square_loss(scores, labels).item() == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_default_schedule_is_the_papers():

@@ -154,4 +154,4 @@ def pictures(
         "xaxis": hidden | {"range": [0, columns]},
         "yaxis": hidden | {"range": [1.3 * rows, 0], "scaleanchor": "x"},
     }
-    return panel(title, traces, int(1.3 * rows * min(125, (680 if wide else 340) / columns)) + 18, wide, **layout)  # type: ignore[arg-type]
+    return panel(title, traces, int(1.3 * rows * min(200, (640 if wide else 260) / columns)) + 18, wide, **layout)  # type: ignore[arg-type]

@@ -59,7 +59,7 @@ def _as_json(value: Any) -> str:
         if array.dtype.kind != "f":
             return array.tolist()
         largest = np.abs(array[np.isfinite(array)]).max(initial=1e-12)
-        rounded = array.astype(float).round(3 - int(np.ceil(np.log10(largest))))  # as fine as a screen shows
+        rounded = array.astype(float).round(4 - int(np.ceil(np.log10(largest))))  # as fine as a screen shows
         return np.ma.masked_invalid(rounded).tolist()  # with None for each gap
 
     return json.dumps(value, default=plain, separators=(",", ":"), allow_nan=False)

@@ -19,10 +19,11 @@ def table(rows: Sequence[Row], caption: str) -> None:
     for row in rows:
         style = "text-align: left; font-style: italic; opacity: 0.8" if row.get("quoted") else "text-align: left"
         cells = [f"<code>{escape(row[name])}</code>" if name == "Command" else escape(str(row[name])) for name in names]
-        body += "<tr>" + "".join(f'<td style="{style}">{cell}</td>' for cell in cells) + "</tr>"
+        styles = [style + "; white-space: nowrap" * ("(%)" in name) for name in names]  # an interval stays whole
+        body += "<tr>" + "".join(map('<td style="{}">{}</td>'.format, styles, cells)) + "</tr>"
     html = (
-        f'<div style="overflow-x: auto"><table class="shapecore-table"><thead><tr>{head}</tr></thead>'
-        f'<tbody>{body}</tbody></table></div><p class="shapecore-caption">{escape(caption)}</p>'
+        f'<p class="shapecore-caption">{escape(caption)}</p><div style="overflow-x: auto; margin-bottom: 1.2rem">'
+        f'<table class="shapecore-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
     )
     plain = [" | ".join(names), *(" | ".join(str(row[name]) for name in names) for row in rows), caption]
     display({"text/html": html, "text/plain": "\n".join(plain)}, raw=True)
