@@ -46,7 +46,7 @@ class Recipe:
         return replace(recipe, changes={**self.changes, **changes})
 
 
-FINE_TUNING = Schedule(patience=5)
+FINE_TUNING = Schedule(patience=3)
 # Section 4.2's baseline rate and decay, with its cross-entropy, for networks that start from random weights.
 FROM_SCRATCH = Schedule(loss="cross-entropy", rate=0.01, head_rate=None, weight_decay=5e-4, batch=32, patience=3)
 # Section 4 gives Adam, its rate and the batch. 30 epochs is MATLAB's default. Steps this small would
@@ -62,7 +62,7 @@ RECIPES = {
         Recipe(
             "depthpano-resnet18",
             partial(panoramas),
-            partial(DepthPano, backbone="resnet18.a1_in1k", weights="imagenet"),
+            partial(DepthPano, backbone="resnet18.a1_in1k", weights="imagenet", positions=(3, 5)),  # the whole map
             FINE_TUNING,
         ),
         Recipe("deeppano", partial(panoramas, rows=64), partial(DeepPano), FROM_SCRATCH),

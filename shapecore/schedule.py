@@ -18,7 +18,7 @@ class Schedule:
     """
 
     optimizer: str = "sgd"
-    loss: str = "square"
+    loss: str = "mean-square"
     rate: float = 1e-4
     head_rate: float | None = 1e-2
     momentum: float = 0.9

@@ -43,12 +43,12 @@ class Split:
 
 
 def square_loss(scores: Tensor, labels: Tensor) -> Tensor:
-    """The squared distance from the softmax to the one-hot label, averaged over shapes (Yin, section 4.3)."""
+    """The squared distance from the softmax to the one-hot label, averaged over shapes."""
     return (scores.softmax(1) - one_hot(labels, scores.shape[1])).square().sum(1).mean()
 
 
 def mean_square_loss(scores: Tensor, labels: Tensor) -> Tensor:
-    """The other reading of that loss: the errors are averaged over the classes too, not summed."""
+    """The squared errors averaged over the classes too: our reading of Yin's section 4.3."""
     return square_loss(scores, labels) / scores.shape[1]
 
 

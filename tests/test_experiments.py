@@ -22,7 +22,9 @@ from shapecore.toys import toy
 from shapecore.training import outputs
 
 TINY = RECIPES["cnn-svm"].but(size=8, filters=[4, 8], epochs=2, rate=0.001)
-TINY_PANO = RECIPES["depthpano-resnet18"].but(backbone="resnet10t", weights=None, rows=16, columns=32, epochs=1)
+TINY_PANO = RECIPES["depthpano-resnet18"].but(
+    backbone="resnet10t", weights=None, rows=16, columns=32, epochs=1, positions=None
+)
 TINY_FLAGS = "cnn-svm --set size=8 --set filters=[4,8] --set epochs=2 --set rate=1e-3"
 
 

@@ -59,6 +59,20 @@ def test_a_timm_backbone_blends_its_last_map_and_describes_each_view():
     assert (found["fc6"].shape, found["fc8"].shape) == ((2, 3, 256), (2, 3, 7))
 
 
+def test_a_head_with_positions_starts_as_the_average_and_sees_the_whole_map():
+    networks = []
+    for positions in (None, (3, 5)):
+        torch.manual_seed(0)
+        networks.append(DepthPano(None, "resnet10t", positions=positions).eval())
+    images = torch.randn(2, 3, 65, 160)
+    averaged, whole = (network.describe(images) for network in networks)
+    torch.testing.assert_close(whole["scores"], averaged["scores"], atol=1e-5, rtol=1e-4)
+    maps = networks[0].backbone.forward_features(networks[0].as_pictures(images))
+    torch.testing.assert_close(whole["pooled"], maps.unflatten(0, (2, 3)).amax(1).flatten(1))
+    with pytest.raises(ValueError, match="for a ResNet"):
+        DepthPano(10, "mobilenetv3_small_050", positions=(3, 5))
+
+
 def test_an_unknown_layer_is_refused():
     with pytest.raises(ValueError, match="layer4"):
         DepthPano(10, "resnet18", blend_after="conv5")

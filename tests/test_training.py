@@ -9,7 +9,7 @@ from torch import nn
 from shapecore.schedule import Schedule, best_epoch
 from shapecore.training import Split, mean_square_loss, outputs, square_loss, train
 
-QUICK = Schedule(rate=0.05, head_rate=0.1, batch=8, epochs=4, stage_epochs=2, mixed_precision=False)
+QUICK = Schedule(loss="square", rate=0.05, head_rate=0.1, batch=8, epochs=4, stage_epochs=2, mixed_precision=False)
 POINTS = np.random.default_rng(0).normal(size=(90, 4)).astype(np.float32)
 LABELS = (POINTS[:, 0] > POINTS[:, 1]).astype(int)
 TRAINING, VALIDATION = (Split(POINTS, rows, LABELS[rows]) for rows in np.split(np.arange(90), [65]))

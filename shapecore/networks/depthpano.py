@@ -9,6 +9,7 @@ from torch.nn.functional import interpolate
 
 from shapecore.networks.alexnet import alexnet, crop, imagenet_alexnet
 from shapecore.networks.weights import load_weights
+from shapecore.projection import check_grid
 
 
 class WeightsError(OSError):
@@ -26,10 +27,18 @@ class DepthPano(nn.Module):
     `backbone` is "alexnet" or the name of a timm model. `weights` is "imagenet", None for random ones,
     or a file that `shapecore pretrain` wrote. The views are blended after the layer `blend_after`: by
     default AlexNet's "conv5" or a timm model's last stage. `classes=None` keeps the pretrained head.
+
+    AlexNet's dense layers see where each feature lies, but a ResNet averages its last map first.
+    `positions` gives a ResNet's head that many rows and columns of the map instead.
     """
 
     def __init__(
-        self, classes: int | None, backbone: str = "alexnet", weights: str | None = None, blend_after: str | None = None
+        self,
+        classes: int | None,
+        backbone: str = "alexnet",
+        weights: str | None = None,
+        blend_after: str | None = None,
+        positions: tuple[int, int] | None = None,
     ) -> None:
         super().__init__()
         self.is_alexnet = backbone == "alexnet"
@@ -47,6 +56,8 @@ class DepthPano(nn.Module):
         if self.blend_after not in layers:
             names = ", ".join(name for name, _ in self.backbone.named_children())
             raise ValueError(f"{backbone} has no layer {blend_after!r} to blend after; it has {names}")
+        if positions:
+            self._keep_positions(positions)
         if classes:  # section 4.3: a new fc8, drawn from a Gaussian
             fc8 = nn.Linear(self.head.in_features, classes)
             nn.init.normal_(fc8.weight, std=0.01)
@@ -57,6 +68,16 @@ class DepthPano(nn.Module):
     @property
     def head(self) -> nn.Linear:
         return self.backbone.get_submodule(self.taps["fc8"])  # type: ignore[return-value]
+
+    def _keep_positions(self, positions: tuple[int, int]) -> None:
+        """Widen the head to a grid of positions. Its weights are shared out, so that it still averages them."""
+        if self.taps["fc8"] != "fc" or not isinstance(positions, list | tuple) or len(positions) != 2:
+            raise ValueError("positions must be [rows, columns] for a ResNet, and none for any other backbone")
+        check_grid(rows=positions[0], columns=positions[1])
+        self.backbone.global_pool = nn.Sequential(nn.AdaptiveAvgPool2d(positions), nn.Flatten())
+        cells = positions[0] * positions[1]
+        self.head.weight = nn.Parameter(self.head.weight.detach().repeat_interleave(cells, dim=1) / cells)
+        self.head.in_features *= cells
 
     def forward(self, panoramas: Tensor) -> Tensor:
         # The three branches are one backbone: the views pass through it as one batch, three times as
