@@ -22,6 +22,9 @@
 #
 # A mesh of 128,000 vertices or more is left as it is (section 4), and so is a shape that is already a
 # point cloud. That is the work of `points_between` here.
+#
+# > **Our reading.** The paper says "adjacent" vertices, and numbers them $i$ and $i + 1$. We take that to mean
+# > next in the file, not joined by an edge. It gives the paper's count of points, as we check below.
 
 # %% tags=["remove-cell"]
 # Set-up: where the library is missing, as on Colab, this installs it.
@@ -159,7 +162,7 @@ explore(
 # each time. Four pictures of red, green and blue stack into the network's twelve input channels. The
 # paper calls the turns augmentation, but note that they make one input, not four training examples.
 #
-# > **Our reading.** The paper does not say how a cloud becomes a picture. The work was done in MATLAB, so
+# > **Our reading.** The text does not say how a cloud becomes a picture, and our copy has no figures. The work was done in MATLAB, so
 # > we draw what a MATLAB plot would show: its default oblique camera, with the nearest point in each pixel
 # > coloured by its height. We compare other readings below.
 
@@ -181,19 +184,19 @@ explore(
             wide=True,
         )
     ],
-    "The four pictures, as in Hoang's Figure 5. Blue is low and yellow is high.",
+    "The four pictures: our guess at Hoang's Figure 5. Blue is low and yellow is high.",
     size=Slider(
         "grid resolution (pixels)", [4, 8, 12, 16, 24, 32, 48, 64, 96, 128], start=32
     ),
 )
 
 # %% [markdown]
-# At the paper's 32 pixels the legs and back are plain, and by 8 little but the outline is left. Larger
+# At the paper's 32 pixels you can make out the legs and back, and by 8 little but the outline is left. Larger
 # pictures mostly sharpen the stray wires, which say nothing about the chair.
 #
 # ![Five ModelNet10 shapes and their four pictures](_static/modelnet10-clouds.png)
 #
-# *Real ModelNet10 shapes and their four pictures: our version of Hoang's Figure 7.*
+# *Real ModelNet10 shapes and their four pictures: our guess at Hoang's Figure 7, which shows ModelNet40.*
 #
 # ## The order of the vertices
 #
@@ -223,15 +226,20 @@ explore(
 )
 
 # %% [markdown]
-# It is not. The wire now criss-crosses the empty space, and the chair drowns in it. The method works
-# because modelling programs tend to save nearby vertices together. A file that has been through another
+# It is not. The wire now criss-crosses the empty space, and the chair drowns in it. The wire
+# follows the surface only because modelling programs tend to save nearby vertices together. A file that has been through another
 # program may look quite different to it, and that is why `shapecore.load` never reorders vertices.
 #
 # ## Which picture did the authors make?
 #
 # We cannot know, but we can see how much the choice matters. For each reading we trained a quick
-# classifier, an SVM on the raw pixels, on four fifths of ModelNet10's training shapes and scored it on the
-# other fifth, five times over. The test shapes played no part.
+# classifier on the raw pixels (an SVM, which [the next chapter](cnn_svm.ipynb) explains). It learned from four
+# fifths of ModelNet10's training shapes and was scored on the other fifth, five times over.
+#
+# - `camera` is where we look from, and `colour` is what shades a point.
+# - `frame` says what fills the picture: the whole unit `cube`, the shape as large as will `fit`, or the
+#   shape after a `stretch` to fill the cube.
+# - `oversample` draws the picture that many times too large and averages it down, which thins the wires.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 [study] = find_records("modelnet10", "cnn-svm", kind="readings")
@@ -246,9 +254,9 @@ table(
 )
 
 # %% [markdown]
-# `frame` says what fills the picture: the whole unit `cube`, the shape as large as will `fit`, or the shape
-# after a `stretch` to fill the cube. `oversample` draws the picture that many times too large and averages it
-# down, which thins the wires.
+# The camera matters most: looking along an axis flattens a dimension away. Colour hardly matters. We use
+# oblique, fit, height and 4. That was our first guess, and the rows above it are less than a point ahead,
+# which is within the noise of so few shapes.
 #
 # ## Making it fast
 #
@@ -260,7 +268,7 @@ table(
 # %%
 assert np.allclose(cloud_views(chair), draw_points(interpolate(chair)), atol=1e-6)
 
-# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the kernel", "code_prompt_show": "Show the kernel"} tags=["hide-cell"]
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the loop", "code_prompt_show": "Show the loop"} tags=["hide-cell"]
 from shapecore.projection.cloud import _nearest_shades
 
 show_source(_nearest_shades)

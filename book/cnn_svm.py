@@ -14,7 +14,7 @@
 # network's layers are really one, and read our run on ModelNet10. It takes about 50 minutes.
 #
 # The chapter trains the paper's full network for some seconds on generated shapes, in about 3 GB of
-# memory. Set `FULL_RUN = True`, and the same cells download ModelNet10 and repeat our recorded run, in
+# memory. Set `FULL_RUN = True`, and the same cells download ModelNet10 and run the recipe of our record, in
 # about a quarter of an hour on two cores.
 
 # %% tags=["remove-cell"]
@@ -33,6 +33,7 @@ if not importlib.util.find_spec("shapecore"):
     importlib.invalidate_caches()
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
+from shapecore.claims import mcnemar
 from shapecore.figures import (
     Slider,
     bars,
@@ -69,6 +70,12 @@ from shapecore.toys import toy
 # Section 3.3 lists four convolutions of 2 by 2 pixels, with 8, 32, 128 and 512 filters. Each pads its
 # input with a border of zeros, so each makes the image one pixel larger. Then come one batch
 # normalization, one ReLU, and a dense layer whose 128 outputs are the shape's **features**.
+#
+# ```text
+#                                            ┌─ softmax   while the network trains
+# 12 × 32 × 32 ── 512 × 36 × 36 ── 128 ──────┤
+#   pictures          maps       features    └─ SVM       afterwards
+# ```
 
 # %%
 show_source(CnnSvm.layer_by_layer)
@@ -89,9 +96,10 @@ print(f"dense: {'(128,)':14} {network.dense.numel() + 128:>10,} weights")
 # the weights. The paper's figure of 3,400 parameters counts only the convolutions, and counts them as if
 # each had one input channel. [The results chapter](results.ipynb) gives both counts.
 #
-# > **Our reading.** The paper does not say how the last maps reach the dense layer, nor how the network is
-# > trained before there is an SVM. We flatten the maps, and train through a temporary softmax layer with
-# > the cross-entropy. Where it is silent we take MATLAB's defaults, such as subtracting the mean image.
+# > **Our reading.** The text does not say how the last maps reach the dense layer, nor how the network is
+# > trained before there is an SVM, and our copy lacks its diagram. We flatten the maps, and train through a
+# > temporary softmax layer with the cross-entropy. We subtract the mean image, as MATLAB does by default,
+# > use no weight decay, and keep the epoch that is best on the validation split.
 #
 # ## Four convolutions are one
 #
@@ -121,37 +129,19 @@ assert torch.allclose(
 # ## Margins
 #
 # Now for the second half. Many lines may separate two classes of points. A **support vector machine**
-# picks the one with the widest empty strip, or **margin**, around it. Label the classes $y = \pm1$ and let
-# $f(x) = w \cdot x + b$. The strip lies between $f = -1$ and $f = 1$ and has width $2/\lVert w\rVert$, so the SVM
-# minimizes
+# picks the one with the widest empty strip, or **margin**, around it. That leaves the most room for new
+# points to differ from the old ones, and is the reason to hope that it will beat the softmax.
 #
-# $$\tfrac12 \lVert w\rVert^2 + C \sum_i \max\big(0,\; 1 - y_i f(x_i)\big).$$
-#
-# The sum charges for each point inside the strip or on the wrong side, and the **cost** $C$ sets the price.
-# Only those points and the ones on the strip's edge affect the answer. They are the **support vectors**.
-#
-# ## Kernels
-#
-# The best $w$ turns out to be a weighted sum of the support vectors, so $f$ needs nothing but dot products
-# with them. Replace each dot product by a **kernel**, here
-#
-# $$K(x, x') = (1 + \gamma\, x \cdot x')^D,$$
-#
-# and you get the dot product of longer vectors, made of all the products of up to $D$ coordinates. A flat
-# boundary among those is a curved one among the points. The paper takes $D = 2$, $\gamma = 0.001$ and $C = 1$.
-#
-# **Predict:** one class below surrounds the other. What is the lowest degree that can separate them? And
-# will raising $C$ give more support vectors or fewer?
+# **Predict:** how many of these points decide where the line goes?
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-from sklearn.datasets import make_circles
+from sklearn.datasets import make_blobs, make_circles
 
-points, sides = make_circles(70, noise=0.13, factor=0.45, random_state=1)
 ticks = np.linspace(-1.5, 1.5, 41)
 plane = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
 
 
-def draw(degree, cost):
+def draw_svm(points, sides, degree, cost):
     svm = polynomial_svm(degree, gamma=1, cost=cost, standardize=False).fit(
         points, sides
     )
@@ -195,16 +185,55 @@ def draw(degree, cost):
     return [panel(title, [edges, boundary, dots], 380, **layout)]
 
 
+centres = [(-0.6, -0.4), (0.6, 0.5)]
+blobs = make_blobs(40, centers=centres, cluster_std=0.27, random_state=0)
 explore(
-    draw,
-    "An SVM with γ = 1 on two features. The solid line is the boundary, the dotted ones are the margin's edges, and the large markers are the support vectors.",
+    lambda cost: draw_svm(*blobs, 1, cost),
+    "The solid line is the boundary, the dotted ones are the margin's edges, and the "
+    "large markers are the points that decide them.",
+    cost=Slider("cost C", [0.1, 0.3, 1, 10, 100], start=100),
+)
+
+# %% [markdown]
+# At a high cost, only the two or three on the strip's edges. Move any other a little and nothing changes.
+# At a low cost the strip grows wide and takes in many more. Here is why.
+#
+# Label the classes $y = \pm1$ and let
+# $f(x) = w \cdot x + b$. The strip lies between $f = -1$ and $f = 1$ and has width $2/\lVert w\rVert$, so the SVM
+# minimizes
+#
+# $$\tfrac12 \lVert w\rVert^2 + C \sum_i \max\big(0,\; 1 - y_i f(x_i)\big).$$
+#
+# The sum charges for each point inside the strip or on the wrong side, and the **cost** $C$ sets the price.
+# Only those points and the ones on the strip's edge affect the answer. They are the **support vectors**.
+#
+# ## Kernels
+#
+# The best $w$ turns out to be a weighted sum of the support vectors, so $f$ needs nothing but dot products
+# with them. Replace each dot product by a **kernel**, here
+#
+# $$K(x, x') = (1 + \gamma\, x \cdot x')^D,$$
+#
+# and you get the dot product of longer vectors, made of all the products of up to $D$ coordinates. A flat
+# boundary among those is a curved one among the points. The paper takes $D = 2$, $\gamma = 0.001$ and $C = 1$.
+#
+# > **Our reading.** The paper's formula for the kernel has no $\gamma$; section 4 only gives its value. We put
+# > it where SVM libraries do.
+#
+# **Predict:** one class below surrounds the other. What is the lowest degree that can separate them?
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+rings = make_circles(70, noise=0.1, factor=0.45, random_state=1)
+explore(
+    lambda degree, cost: draw_svm(*rings, degree, cost),
+    "The same, with the polynomial kernel and γ = 1.",
     degree=Slider("degree D", [1, 2, 3, 6], start=1),
     cost=Slider("cost C", [0.1, 1, 10, 100], start=1),
 )
 
 # %% [markdown]
 # Degree 2 is enough, because it adds the squares of the coordinates, and $x_1^2 + x_2^2$ is the squared
-# radius. A higher $C$ narrows the margin until few points touch it, so there are fewer support vectors.
+# radius. A higher degree can bend in more ways, which helps nothing here.
 #
 # ## Train it
 #
@@ -221,6 +250,18 @@ assert run.record["accuracy"] > 0.6  # guessing gives 0.1
 print(f"Test accuracy on {data_label(run.record)}")
 print(f"  softmax: {run.record['softmax']['accuracy']:.1%} just now")
 print(f"  SVM:     {run.record['accuracy']:.1%} just now")
+
+# %% [markdown]
+# `reproduce` did the second step for us. It is only this:
+
+# %%
+from shapecore.training import outputs
+
+train, test = run.data.splits["train"], run.data.splits["test"]
+known = outputs(run.network, train)["features"]  # (shapes, 128)
+unknown = outputs(run.network, test)["features"]
+svm = polynomial_svm(degree=2, gamma=0.001, cost=1).fit(known, train.labels)
+assert svm.score(unknown, test.labels) == run.record["accuracy"]
 
 # %% [markdown]
 # ## One against one
@@ -265,13 +306,15 @@ explore(
 )
 
 # %% [markdown]
-# Nine: a class takes part in nine contests. The runner-up usually has eight, even when the case is clear,
-# because the 36 contests between wrong classes must be won by someone. Votes are therefore no measure of
+# Nine: a class takes part in nine contests. The runner-up usually has eight, even when the case is clear:
+# the contests rank the classes, so the second best beats the other eight, however poor a match it is. Votes are therefore no measure of
 # confidence. Even the airplane, which is none of the ten, gets a winner.
 #
 # ## On real ModelNet10
 #
-# The paper leaves several choices open. We tried them on the validation split before scoring the test split.
+# The paper does not say whether the features are **standardized**, each to mean 0 and deviation 1, before
+# the SVM takes them. We tried both on the validation split, and kept them raw. Nor does it say how long to
+# train. We stop once validation has **levelled off**, bringing no new best for some epochs.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 trials = find_records("modelnet10", "cnn-svm*", kind="trial")
@@ -301,9 +344,13 @@ show(
     ),
     caption=f"A recorded run of cnn-svm on {data_label(ours)}. The matrix is our version of Hoang's Figure 9.",
 )
+wins, losses, p = mcnemar(ours, ours["softmax"])
 say(
-    f"On the same features, the SVM scores {with_interval(recorded)} percent and the softmax that it replaces "
-    f"{with_interval([each['softmax'] for each in recorded])}."
+    f"Does the SVM help? On the same features it scores {with_interval(recorded)} "
+    f"percent, and the softmax {with_interval([each['softmax'] for each in recorded])}. "
+    f"In the run above, {wins} shapes are right only for the SVM and {losses} only for "
+    "the softmax. "
+    + ("Chance could well give that." if p >= 0.05 else "That is more than chance.")
 )
 
 # %% [markdown]
@@ -340,11 +387,15 @@ u, v = np.array([0.3, -1.2]), np.array([2.0, 0.7])
 assert np.isclose(phi(u) @ phi(v), (1 + u @ v) ** 2)
 
 # %% [markdown]
-# **3.** Expand the paper's kernel. If the 128 features are standardized, $x \cdot x'$ is rarely above 128.
-# How much does the squared term add? What does that say about the boundary?
+# **3.** Expand the paper's kernel into a constant, a linear and a squared term. For the features `known`,
+# how large is the squared term beside the linear one? What does that say about the boundary?
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
-linear, square = 2 * 0.001 * 128, (0.001 * 128) ** 2
+dots = 0.001 * known @ known.T  # K = 1 + 2 dots + dots²
+share = np.mean(dots**2) / np.mean(2 * abs(dots))
+assert share < 0.2
+print(f"The squared term is on average {share:.1%} just now")
 say(
-    f"K = 1 + 2γ x·x′ + (γ x·x′)². The square adds at most {square / linear:.0%} to the linear term, so the boundary is nearly flat."
+    "It is small beside the linear term. With so small a γ the kernel is nearly "
+    "linear, and the boundary nearly flat, like the softmax's."
 )

@@ -14,7 +14,7 @@
 # about 40 minutes.
 #
 # The chapter trains for some seconds on generated shapes. Set `FULL_RUN = True`, and the same cells
-# download ModelNet10 and ImageNet weights and repeat our recorded run, in about half an hour on two cores.
+# download ModelNet10 and ImageNet weights and run the recipe of our record, in about half an hour on two cores.
 
 # %% tags=["remove-cell"]
 # Set-up: where the library is missing, as on Colab, this installs it.
@@ -65,16 +65,24 @@ from shapecore.toys import toy
 # %% [markdown]
 # ## One network, used three times
 #
-# Section 4.1 cuts an ordinary image network in two. The first half, $f$, is the convolutions. It turns
+# Section 4.1 takes an ordinary image network, the **backbone**, and cuts it in two. The first half, $f$, is the convolutions. It turns
 # each panorama into a stack of **feature maps**, small images that light up where some pattern occurs.
 # The three stacks are merged by taking the largest value at each position of each map. That is **blend
 # pooling**. The second half, $g$, turns the merged stack into a score for each class:
 #
 # $$\text{scores} = g\big(\max(f(D_x),\, f(D_y),\, f(D_z))\big).$$
 #
+# The three paths through $f$ are the **branches**:
+#
+# ```text
+# about x ── f ──┐
+# about y ── f ──┼── maximum ── g ── 10 scores
+# about z ── f ──┘
+# ```
+#
 # > **Our reading.** The paper says that the branches have the same settings and likens the pooling to a
 # > maximum. We take that to mean one shared set of weights and an element-wise maximum, as in MVCNN
-# > (Su et al., 2015), on which it builds.
+# > (Su et al., 2015), the method on which it builds, which pools twelve ordinary views of a shape.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 show_source(blend_pool)
@@ -86,7 +94,8 @@ maps = torch.tensor(
 blend_pool(maps)
 
 # %% [markdown]
-# Each feature reports its strongest evidence, whichever view that came from.
+# Each feature reports its strongest evidence, whichever view that came from. Note that one position
+# stands for unrelated places in the three panoramas. Nothing lines them up, and training has to cope.
 #
 # The paper's network is AlexNet: five convolutions, `conv1` to `conv5`, then three dense layers, `fc6`
 # to `fc8`. Each panorama is resized to 256 by 256 and cropped to 227 by 227. Follow one shape through
@@ -119,15 +128,15 @@ assert torch.allclose(maps, alexnet(chair), atol=1e-5)
 # - `fc8` is replaced by a new, random layer with one output for each class.
 # - That layer learns at the rate 0.01. All the others learn at 0.0001, so as not to wreck what they know.
 # - Both rates fall to a tenth every 20 epochs, for 60 epochs.
-# - The loss is the squared distance between the predicted probabilities $p$ and the true label $y$,
-#   which has 1 for the right class and 0 for the rest.
+# - The loss is the mean squared error, over the $K$ classes, between the predicted probabilities $p$ and
+#   the true label $y$, which has 1 for the right class and 0 for the rest.
 #
-# $$L = \sum_c (p_c - y_c)^2, \qquad p = \operatorname{softmax}(\text{scores}).$$
+# $$L = \frac1K \sum_c (p_c - y_c)^2, \qquad p = \operatorname{softmax}(\text{scores}).$$
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-from shapecore.training import square_loss
+from shapecore.training import mean_square_loss, square_loss
 
-show_source(square_loss)
+show_source(square_loss, mean_square_loss)
 
 # %% [markdown]
 # Most classifiers use the cross-entropy, $-\log p_\text{true}$, instead.
@@ -142,7 +151,7 @@ scores, truth = (
 )
 pushes = {}
 for name, loss in {
-    "square loss": square_loss,
+    "square loss": mean_square_loss,
     "cross-entropy": torch.nn.functional.cross_entropy,
 }.items():
     [slope] = torch.autograd.grad(161 * loss(scores, truth), margins, retain_graph=True)
@@ -154,18 +163,20 @@ show(
 
 # %% [markdown]
 # The cross-entropy does. The square loss all but gives up on a shape that it gets badly wrong, because
-# the softmax is flat there. That makes it forgiving of wrong labels, but slow to pick up a rare class.
+# the softmax is flat there. So a few steps that are too large, and make the network sure of the wrong
+# class, can end its learning for good.
 #
-# > **Where we depart.** Our recorded fine-tuning starts from an ImageNet ResNet-18, because we could not
-# > obtain ImageNet weights for AlexNet. It takes the panoramas at their own size and blends after its last
-# > convolutions. We also move to the next rate early, and then stop, once the validation split shows no
+# > **Where we depart.** We could not obtain ImageNet weights for AlexNet, so our recorded fine-tuning
+# > starts from ResNet-18, a later and deeper backbone. It takes the panoramas at their own size and blends
+# > after its last convolutions. A ResNet would then average each map over all positions. We give its last
+# > layer the whole maps, as AlexNet's `fc6` has them. We also move to the next rate early, and then stop, once the validation split shows no
 # > more progress. Our copy of the paper lacks the formula for the loss, so the one above is our reading.
 #
 # ## Train it
 #
 # A **recipe** holds every setting from file to prediction. To be quick and need no download, the small
 # recipe uses coarse panoramas and a ten-layer ResNet with random weights. It has nothing to preserve, so
-# it uses one rate and the cross-entropy.
+# it uses one rate. It begins with many bad mistakes, so it uses the cross-entropy.
 
 # %%
 if FULL_RUN:
@@ -233,6 +244,41 @@ explore(
 # All three take part, in shares that change with the shape. In training, the gradient of a maximum flows
 # only to its winner, so each view teaches the features at which it is best.
 #
+# ## Turn the shapes
+#
+# Every training shape faced the same way. Let us turn the validation shapes about $z$ and score them again.
+#
+# **Predict:** will accuracy fall steadily, all the way to half a turn?
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+from shapecore import Shape, load
+
+validation = run.data.splits["validation"]
+sources = [run.data.dataset.items[row].source for row in validation.rows]
+shapes = [each if isinstance(each, Shape) else load(each) for each in sources]
+
+
+@torch.no_grad()
+def accuracy_when_turned(degrees):
+    turned = [panoramas(each.rotated((0, 0, 1), degrees), **grid) for each in shapes]
+    predicted = network(torch.from_numpy(np.array(turned))).argmax(1).numpy()
+    return 100 * np.mean(predicted == validation.labels)
+
+
+turns = range(0, 361, 15)
+accuracies = [accuracy_when_turned(degrees) for degrees in turns]
+assert np.mean(accuracies) < accuracies[0] - 10
+show(
+    lines({"": (turns, accuracies)}, "turn (degrees)", "accuracy (%)", range=[0, 100]),
+    caption=f"The network that has just been trained, on its {len(shapes)} "
+    f"validation shapes ({data_label(run.record)}).",
+)
+
+# %% [markdown]
+# It falls at once, and is worst at oblique angles, where the panoramas about $x$ and $y$ are unlike any in
+# training. It recovers in part at the quarter turns, where boxy furniture lines up with the axes again. To
+# recognise a shape in any pose, a network has to be trained on many poses.
+#
 # ## On real ModelNet10
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -240,7 +286,8 @@ recorded = find_records("modelnet10", "depthpano-*")
 table(
     accuracy_rows(recorded) + accuracy_rows([run.record]),
     "Our recorded runs, and in the last row the one from this chapter, with 95% intervals. The published figure "
-    "is Yin's, for AlexNet pretrained on ImageNet and the complete data set.",
+    "is Yin's, for AlexNet on the complete data set. The paper can be read as "
+    "starting that run from ImageNet or from random weights, so we try both kinds.",
 )
 ours = find_records("modelnet10", "depthpano-resnet18")[0]
 show(

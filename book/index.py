@@ -19,7 +19,7 @@
 # - **3V-DepthPano** (Yin, Huang, Tang and Fang) stands inside the shape, looks all the way round, and
 #   records how far away the surface is. It does so about three axes.
 # - **CNN-SVM** (Hoang, Lee and Kwon) joins the vertices into a cloud of points and takes four tiny
-#   pictures of it.
+#   pictures of it. A network sums them up, and a support vector machine (SVM) names the shape.
 #
 # Move the slider to see what each method makes of a shape, and drag the shape to turn it.
 
@@ -72,7 +72,8 @@ explore(
 # %% [markdown]
 # ## The results at a glance
 #
-# We found no public code for either paper, so everything here is rebuilt from their text. Each of our
+# We found no public code for either paper, so everything here is rebuilt from their text. The test is
+# ModelNet10, ten classes of furniture, of which our copy lacks the 72 largest files. Each of our
 # numbers is computed from the stored record of a run. [The results chapter](results.ipynb) gives the
 # command behind each one, and says which of the papers' claims held.
 
@@ -80,13 +81,14 @@ explore(
 table(
     accuracy_rows(find_records()),
     "Our accuracy on the test split, with its 95% interval, beside the published one. The papers used the "
-    "complete sets of meshes. Yin et al. used AlexNet, so resnet18 is another backbone.",
+    "complete sets of meshes. Yin et al. built on the image network AlexNet, so "
+    "resnet18 is another backbone. DeepPano is an older method that both papers compare with.",
 )
 
 # %% [markdown]
 # ## How to read this book
 #
-# You need to know NumPy and to have trained one network. Start with
+# You need to know NumPy and to have trained one network. Two chapters read a little PyTorch. Start with
 # [meshes and point clouds](shapes.ipynb). After that the two parts can be read in either order, and
 # each takes about two hours with its exercises.
 #
@@ -109,3 +111,6 @@ table(
 #
 # It installs what is needed and opens the chapters in JupyterLab. Without `make`, as on Windows, follow
 # the README's pip lines. The chapters use generated shapes, so they need no download and no GPU.
+#
+# If the top of the page has a rocket button, it opens the chapter on Colab, where the first cell installs
+# the library.

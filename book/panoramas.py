@@ -73,11 +73,14 @@ print("The centre is at", centre.round(2) + 0, "metres.")
 #
 # ### Step 4: the grid
 #
-# The cylinder is divided into $M$ rows and $N$ columns; the paper uses 65 by 160. Row $j$ lies at height
+# The cylinder is divided into $M$ rows and $N$ columns; we use 65 by 160. Row $j$ lies at height
 # $h_j$, counted from the top of a shape of height $H$. Column $i$ looks in the direction $\theta_i$,
 # measured from the $x$ axis toward $y$:
 #
 # $$h_j = \text{top} - \left(j + \tfrac12\right)\frac{H}{M}, \qquad \theta_i = \left(i + \tfrac12\right)\frac{360^\circ}{N}.$$
+#
+# > **Our reading.** The paper casts its rays on a grid of 80 to 254 a side, then resizes the image to 65 by
+# > 160. We cast them at that size directly.
 #
 # ### Step 5: one ray for each cell
 #
@@ -91,8 +94,10 @@ from shapecore.projection.literal import cast_rays
 show_source(cast_rays)
 
 # %% [markdown]
-# **Predict:** the chair faces $-y$, which is 270°. In a row through its legs, how many of the bright
-# spots will there be? Move the slider down the chair to check.
+# In the pictures, bright means far and the darkest colour means a miss.
+#
+# **Predict:** the chair faces $-y$, which is 270°. What will the rays of a row through its legs find? Move
+# the slider down the chair to check.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 from shapecore import Shape
@@ -156,7 +161,8 @@ explore(
 )
 
 # %% [markdown]
-# Four: one for each leg. Higher up, the seat fills its rows all the way round. Above it are the arms,
+# Four narrow peaks, one for each leg. The backrest pulls the centre toward itself, so the front legs are
+# farther from the axis, and look brighter and narrower. Higher up, the seat fills its rows all the way round. Above it are the arms,
 # around 0° and 180°, and the backrest, around 90°.
 #
 # ### Step 6: unroll and standardize
@@ -231,9 +237,8 @@ explore(
 )
 
 # %% [markdown]
-# The thin parts go first. Legs and slats come and go, depending on whether a ray happens to strike them.
-# In the other direction, doubling the rows and columns gives a network four times the work, and past the
-# paper's 65 rows it shows little that is new.
+# Whatever is thinner than the gap between two rays comes and goes by luck: first the arms, then legs, and
+# on the coarsest grids even the seat. In the other direction, more than 65 rows show little that is new.
 #
 # ## Turning the shape
 #
@@ -268,14 +273,19 @@ turned = panoramas(chair.rotated((0, 0, 1), 90))
 assert np.allclose(turned[2], np.roll(images[2], 40, axis=1), atol=1e-4)
 
 # %% [markdown]
-# Convolutional networks cope well with shifts, which is the attraction of panoramas. But the one about
-# $x$ changes its whole pattern. The method therefore relies on shapes arriving in a consistent pose, as
-# the paper's conclusion admits.
+# That is the attraction of panoramas: a convolution finds a pattern wherever it has slid to. But the
+# layers that follow do notice where it is, and the panorama about $x$ changes its whole pattern. So we
+# expect the method to know only the poses that it was trained on, and [the next chapter](depthpano.ipynb)
+# tests that. The paper's conclusion says that the choice of axes can influence its results.
 #
 # ## Three views
 #
-# Level rays never strike a level surface, so the panorama about $z$ cannot see the top of a table, or
-# whether a tub has a bottom. An engineer's drawing solves this with three views, and so does the paper.
+# Level rays never strike a level surface. The panorama about $z$ sees the rim of a table, but cannot tell a
+# solid top from an empty frame. An engineer's drawing solves this with three views, and so does the paper.
+#
+# To read the other two, picture the skewer. About $x$ it runs from one side of the chair to the other, so
+# the top and bottom rows are the two arms, 90° looks up and 270° looks down. About $y$ it runs from back to
+# front, so the first rows are the backrest, 0° looks up and 180° looks down.
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
@@ -294,7 +304,7 @@ explore(
     draw,
     "Three panoramas of generated shapes; the airplane is our version of Yin's Figure 3. The angle runs from y "
     "toward z for the panorama about x, and from z toward x for the one about y.",
-    name=Slider("shape", ["airplane", "car", "table", "bathtub", "sofa"]),
+    name=Slider("shape", ["chair", "table", "bathtub", "sofa", "car", "airplane"]),
 )
 
 # %% [markdown]
@@ -333,7 +343,8 @@ explore(
 # `cast_rays` tests every ray against every triangle. For three panoramas of 10,000 triangles, that is
 # over 300 million tests, nearly all misses. The library turns the loops inside out. All the rays of a row
 # lie in one plane, and a plane cuts a triangle in one segment, from $p$ to $q$. Only the columns between
-# the directions of $p$ and $q$ can hit it, and the ray with unit direction $u$ does so at the distance
+# the directions of $p$ and $q$ can hit it. Measure from the axis, and let a ray with unit direction $u$ hit
+# at the distance $d$, so that $d\,u = p + s\,(q - p)$ for some $s$. Cross both sides with $q - p$, and $s$ drops out:
 #
 # $$d = \frac{p \times q}{u \times (q - p)},$$
 #
@@ -344,7 +355,7 @@ explore(
 slow = cast_rays(chair, axis=2, rows=9, columns=20)
 assert np.allclose(panoramas(chair, 9, 20, standardize=False)[2], slow, atol=1e-6)
 
-# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the kernel", "code_prompt_show": "Show the kernel"} tags=["hide-cell"]
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the loop", "code_prompt_show": "Show the loop"} tags=["hide-cell"]
 from shapecore.projection.panorama import _slice_faces
 
 show_source(_slice_faces)
@@ -377,24 +388,18 @@ for depth in (
     )
 
 # %% [markdown]
-# **2.** Stretch the chair to three times its height. Which of its three panoramas stays the same, and why?
+# **2.** Stretch `toy("table", 1)` to three times its height. Which of its panoramas stays the same, and why?
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
-tall = Shape(chair.vertices * (1, 1, 3), chair.faces)
-show(
-    *(
-        heatmap(each, f"Stretched, about {axis}", "standardized depth")
-        for axis, each in zip("xyz", panoramas(tall), strict=True)
-    ),
-    caption="The stretched chair.",
-)
-likeness = (panoramas(tall) * images).mean(
-    axis=(1, 2)
-)  # the correlation, as both are standardized
-print("correlation with the original, about x, y and z:", likeness.round(1))
+low_table = toy("table", 1)
+tall_table = Shape(low_table.vertices * (1, 1, 3), low_table.faces)
+before, after = panoramas(low_table), panoramas(tall_table)
+likeness = (before * after).mean(axis=(1, 2))  # a correlation: both are standardized
+print("correlation about x, y and z:", likeness.round(1))
+assert likeness[2] > 0.99
 say(
-    "The one about z nearly does, because its rows stretch with the shape. It is not exact: upright faces gain area, "
-    "which moves the centre a little. So it takes the other two views to tell a tall shape from a squat one."
+    "The one about z, because its rows stretch with the shape. "
+    "It takes the other two to tell a tall shape from a squat one."
 )
 
 # %% [markdown]
@@ -404,3 +409,17 @@ say(
 mystery = panoramas(chair.rotated((0, 0, 1), 117))[2]
 matches = [np.sum(np.roll(images[2], shift, axis=1) * mystery) for shift in range(160)]
 print(f"{np.argmax(matches) * 360 / 160:.0f} degrees")
+
+# %% [markdown]
+# **4.** The cylinder's panorama about $z$ was flat. Look at it again with the default `standardize=True`.
+# Where do the stripes come from?
+
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+show(
+    heatmap(panoramas(toy("cylinder"))[2], "About z", "standardized depth"),
+    caption="A cylinder's standardized panorama.",
+)
+say(
+    "A mesh has flat facets, so its depth ripples very slightly. "
+    "Dividing by the tiny deviation magnifies that ripple to full contrast."
+)

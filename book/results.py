@@ -10,7 +10,7 @@
 # # The papers' tables, and ours
 #
 # Did the results hold? This chapter puts our runs beside the published ones, checks the papers' claims
-# one by one, and gives the command for each run. Every table is computed from run records, and rows in
+# one by one, and gives the command for each run. Our scores are computed from run records, and rows in
 # italics are quoted from others.
 #
 # To see your own runs here, set `FOLDER` to the `--out` folder that you gave `shapecore reproduce`.
@@ -40,18 +40,45 @@ records = find_records(folder=FOLDER)
 # ## Read this first
 #
 # - **Our ModelNet10 lacks its 72 largest files**, nine of them test shapes. Those nine could move an
-#   accuracy by one point at most. It came from a public copy that we could not compare with the official
-#   archive.
+#   accuracy by one point at most. It came from a public copy (`DilumFernando/Test` on GitHub, at
+#   `eef81ff`) that we could not compare with the official archive.
 # - **A test set this small is a blunt instrument.** The intervals show how far an accuracy could move on
-#   another sample of as many shapes: about two points either way.
+#   another sample of as many shapes: about two points either way. They leave out the luck of the seed.
 # - **We train on a little less than the papers did**, because the validation split is held out.
+# - **The test split was not wholly unseen.** Rough prototypes were scored on it. So was an earlier form of
+#   `depthpano-resnet18`, which [fell short](reference/departures.md#v-depthpano). Every setting of the
+#   recipes here was chosen on training and validation shapes.
+# - **A miss is not a refutation.** Both papers leave gaps, and our copies lack their figures. Each gap that
+#   we [filled in](reference/departures.md) may differ from what the authors did.
 #
+# ## Claim by claim
+#
+# These verdicts are computed from the project's own records. A published accuracy "held" if ours is above
+# it or within 1.5 points, the aim that we set beforehand. If ours is lower but its interval still holds the
+# paper's figure, it is "too close to tell". To compare two of our models, we count the test shapes that only
+# one gets right. **McNemar's test** gives the chance $p$ of so uneven a count between equally good models, and
+# we ask for $p < 0.05$.
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+from shapecore.claims import claim_rows
+from shapecore.figures import table
+
+table(
+    claim_rows(find_records()),
+    "The papers' claims, against our runs on 4,827 of ModelNet10's 4,899 meshes.",
+)
+
+# %% [markdown]
 # ## Classification
+#
+# The quoted rows are other methods of the time. Most take pictures of a shape, as ours do. 3D ShapeNets and
+# Garcia-Garcia's PointNet take **voxels**, a 3D grid of filled and empty cells. DeepPano has two rows because
+# our two sources disagree.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 import numpy as np
 
-from shapecore.figures import Slider, confusion, explore, table, training_curves
+from shapecore.figures import Slider, confusion, explore, training_curves
 from shapecore.tables import (
     by_seed,
     command_rows,
@@ -96,7 +123,8 @@ explore(
 )
 
 # %% [markdown]
-# Many mistakes are not the method's own. Below are shapes to which `cnn-svm` and `depthpano-resnet18` give the
+# Some mistakes cannot be avoided: our copy holds eight pairs of identical files with different labels. Below
+# are shapes to which `cnn-svm` and `depthpano-resnet18` give the
 # same wrong name. Would you have done better, without knowing their size?
 #
 # ![ModelNet10 test shapes that both methods get wrong](_static/modelnet10-mistakes.png)
@@ -105,8 +133,9 @@ explore(
 #
 # ## Retrieval
 #
-# [The retrieval chapter](retrieval.ipynb) explains the features and the protocol. Our copy of Yin's paper
-# lacks its tables, so we cannot quote its own mAP.
+# [The retrieval chapter](retrieval.ipynb) explains the features, the protocol and the score, mAP. A
+# ResNet's `fc6` and `fc7` are stand-ins: its last two stages of convolutions. Our copy of Yin's paper lacks its
+# tables, so we cannot quote its own mAP.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 table(
@@ -120,7 +149,9 @@ table(retrieval_rows(records, "modelnet40"), "Retrieval on ModelNet40.")
 #
 # Hoang's Table 3 counts $(k^2 + 1)\,f$ parameters for a convolution with $f$ filters of $k \times k$ pixels.
 # That leaves out the input channels: each filter has $k^2$ weights for every one of them. Here are both
-# counts, from the networks themselves.
+# counts, from the networks themselves. The paper's point survives the correction: its convolutions are about
+# an eighth the size of AlexNet's. It leaves the dense layers out, and says so. With our reading of those, its
+# whole network is the largest of the three.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 import torch
@@ -157,7 +188,7 @@ assert [row["Convolutions, as the paper counts"] for row in rows] == [
 ]
 table(
     rows,
-    "Parameters for ten classes. The first column of numbers equals Hoang's Table 3. DeepPano's dense layers are our reading.",
+    "Parameters for ten classes. The first column of numbers equals Hoang's Table 3. The dense layers of DeepPano and CNN-SVM are our readings.",
 )
 
 inputs = [
@@ -183,25 +214,10 @@ table(
 )
 
 # %% [markdown]
-# ## Claim by claim
-#
-# These verdicts are computed from the project's own records. A published accuracy "held" if ours is above
-# it or within 1.5 points. One method beats another if they differ on enough test shapes for McNemar's test
-# to give $p < 0.05$.
-
-# %% jupyter={"source_hidden": true} tags=["remove-input"]
-from shapecore.claims import claim_rows
-
-table(
-    claim_rows(find_records()),
-    "The papers' claims, against our runs on 4,827 of ModelNet10's 4,899 meshes.",
-)
-
-# %% [markdown]
 # ## Run any row again
 #
-# Seeds fix a run on one kind of processor. On another, rounding differs and the result moves about as much
-# as it does between seeds. The times include projection, on cores that were doing other work too.
+# Seeds fix a run on one kind of processor. On another, rounding differs, and we expect the result to move
+# about as much as between seeds. The times include projection, on cores that were doing other work too.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 table(command_rows(records), "Every run behind the tables above.")

@@ -9,8 +9,8 @@
 # %% [markdown]
 # # Finding look-alikes
 #
-# A classifier names a shape. A search engine must do more: given one shape, it puts all the others in
-# order of likeness. After this chapter you can turn a trained network into such an engine, and score it.
+# A classifier names a shape. A search engine must do more: given one shape, the **query**, it puts all the
+# others in order of likeness. After this chapter you can turn a trained network into such an engine, and score it.
 # It takes about 30 minutes.
 #
 # ## Features as coordinates
@@ -76,7 +76,9 @@ features = outputs(run.network, test)
 #
 # $$d(A, B) = \frac12\left(\frac13\sum_i \min_j \lVert a_i - b_j\rVert + \frac13\sum_j \min_i \lVert a_i - b_j\rVert\right).$$
 #
-# Try it with one feature a view. From $A$ the nearest distances are 0, 1 and 2, and from $B$ they are 0,
+# > **Our reading.** Our copy of the paper lacks this formula. It says that it follows MVCNN, so this is MVCNN's.
+#
+# Try it with one feature a view, $A = \{0, 1, 2\}$ and $B = \{0, 0, 8\}$. From $A$ the nearest distances are 0, 1 and 2, and from $B$ they are 0,
 # 0 and 6. Their means are 1 and 2.
 
 # %%
@@ -85,9 +87,11 @@ b = np.array([[[0.0], [0.0], [8.0]]])
 set_distances(a, b)
 
 # %% [markdown]
-# To search, sort the shapes by their distance from the query.
+# To search, sort the shapes by their distance from the query. Call a shape **relevant** if it has the
+# query's class. After any number of results, the **precision** is the share of those results that are
+# relevant, and the **recall** is the share of all the relevant shapes that have been found.
 #
-# **Predict:** for which kinds of query will other classes creep into the first seven?
+# **Predict:** as you read down the list, which of the two can never fall?
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 items = [run.data.dataset.items[row] for row in test.rows]
@@ -130,15 +134,13 @@ explore(
 )
 
 # %% [markdown]
-# Strangers turn up where the classes overlap: desks with tables, and night stands with dressers.
+# The recall: a shape once found stays found. The precision jumps up at each relevant shape and sinks in
+# between. Some of the strangers are honest look-alikes, such as a table for a desk. Others are plain odd,
+# because this network has trained for only a few seconds.
 #
 # ## Scoring a ranking
 #
-# Call a shape **relevant** if it has the query's class. After any number of results, the **precision**
-# is the share of those results that are relevant, and the **recall** is the share of all the relevant
-# shapes that have been found. Read further down the list, and recall rises while precision tends to fall.
-#
-# **Average precision** makes one number of this: take the precision at each relevant shape, and average.
+# **Average precision** makes one number of a list: take the precision at each relevant shape, and average.
 # If the relevant shapes come 1st, 3rd and 4th, that is $(1/1 + 2/3 + 3/4)/3$.
 
 # %%
@@ -162,7 +164,12 @@ for name, values in {
     )
 
 # %% [markdown]
-# > **Our reading.** The paper does not give its protocol. We follow MVCNN: each test shape is a query
+# The raw pixels do nearly as well as this little network, because generated shapes of one class are much
+# alike and all in one pose. A network is also trained only to separate the classes, not to draw each one
+# together. Always score such a baseline.
+#
+# > **Our reading.** The paper does not give its **protocol**: which shapes are queries, and among which they
+# > search. We follow MVCNN: each test shape is a query
 # > against the other test shapes, and is left out of its own list.
 #
 # ## On real ModelNet10
@@ -191,6 +198,12 @@ table(
     ],
     "The mAP of the same run, in percent. Before fine-tuning, fc8 is the scores of ImageNet's 1,000 classes.",
 )
+changes = {k: float(maps[k]) - float(maps[f"{k} before fine-tuning"]) for k in layers}
+say(
+    "Yin et al. find that fine-tuning helps every layer. Here it changes the mAP by "
+    + ", ".join(f"{change:+.1f} points for {k}" for k, change in changes.items())
+    + ". The paper's small rate leaves a ResNet's convolutions nearly as they were."
+)
 
 # %% [markdown]
 # [The results chapter](results.ipynb) sets these beside our other networks and published figures. Here is
@@ -215,7 +228,7 @@ show(
 
 # %% [markdown]
 # Chairs, toilets and monitors keep to themselves. Desks run into tables, and night stands into dressers. A query
-# from such a border finds both classes, and that is where the mAP is lost.
+# from such a border finds both classes.
 #
 # ## What to take away
 #

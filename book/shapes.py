@@ -86,7 +86,8 @@ pyramid
 
 # %% [markdown]
 # `load` also reads [OBJ, STL, PLY, glTF and tables of points](reference/files.md). Wherever this book
-# says `toy("chair")`, you can put `shapecore.load("my_file.stl")` instead.
+# says `toy("chair", 1)`, which generates chair number 1, you can put `shapecore.load("my_file.stl")`
+# instead. If your shape arrives lying down, add `up="y"`.
 #
 # ## Vertices are not the surface
 #
@@ -122,13 +123,14 @@ explore(
 #
 # We now have three reasons not to feed the arrays to an ordinary network. Their length differs from
 # shape to shape. Their order is arbitrary. And one surface can be cut into triangles in endless ways.
-# A picture of the shape can be free of all three.
+# A **projection**, which is any way of turning the shape into pictures, can be free of all three.
 #
 # ## ModelNet
 #
 # Both papers are measured on ModelNet (Wu et al., 2015), a collection of CAD models sorted into classes.
 # **ModelNet10** has 3,991 training and 908 test shapes in ten classes of furniture, all upright and
 # facing the same way. **ModelNet40** has 9,843 and 2,468 in forty classes, which face any way.
+# All are clean, complete models. A score on them says little about scans, noise or a cluttered room.
 #
 # ![Seven shapes from each class of ModelNet10](_static/modelnet10.png)
 #
@@ -164,8 +166,9 @@ show(
 # other shapes. If those were the **test** shapes, the final score would flatter it. ModelNet has no third
 # split, so we hold out a **validation** split from the training shapes, with equally many of each class.
 #
-# ModelNet may not be passed on, and takes a while to train on. The chapters therefore run on generated
-# furniture in the same ten classes, and show recorded runs for the real thing.
+# ModelNet may not be redistributed, and takes a while to train on. The chapters therefore run on generated
+# furniture in the same ten classes, and show recorded runs for the real thing. Those used a copy of
+# ModelNet10 without its 72 largest files.
 
 # %%
 from shapecore.datasets import open_dataset

@@ -7,10 +7,12 @@ from scipy.stats import binomtest
 
 from shapecore.published import PUBLISHED
 from shapecore.records import Record
+from shapecore.scoring import interval
 from shapecore.tables import Row, run_label, with_interval
 
+LAYERS = ("fc6", "fc7", "fc8")
 TOLERANCE = 1.5  # points
-UNTESTED = "not tested"
+HELD, FAILED, CLOSE, UNTESTED = "held", "did not hold here", "too close to tell", "not tested"
 
 
 def mcnemar(first: Record, second: Record) -> tuple[int, int, float]:
@@ -34,39 +36,48 @@ def claim_rows(records: Iterable[Record]) -> list[Row]:
         if name not in runs:
             return UNTESTED, f"No run of {name}."
         paper = next(each.accuracy for each in PUBLISHED if (each.method, each.dataset) == (method, "modelnet10"))
-        gap = 100 * np.mean([run["accuracy"] for run in runs[name]]) - paper
+        mean = float(np.mean([run["accuracy"] for run in runs[name]]))
+        gap, high = 100 * mean - paper, 100 * interval(mean, len(runs[name][0]["predictions"]))[1]
         evidence = f"{name}: {with_interval(runs[name])}, {gap:+.1f} points from {paper}."
-        return "held" if gap >= -TOLERANCE else "did not hold", evidence
+        return HELD if gap >= -TOLERANCE else CLOSE if high >= paper else FAILED, evidence
 
     def beats(first: str, second: str) -> tuple[str, str]:
         if first not in firsts or second not in firsts:
             return UNTESTED, f"It needs runs of {first} and {second}."
         wins, losses, p = mcnemar(firsts[first], firsts[second])
-        verdict = "too close to tell" if p >= 0.05 else "held" if wins > losses else "did not hold"
+        verdict = CLOSE if p >= 0.05 else HELD if wins > losses else FAILED
         return (
             verdict,
             f"First seeds: {wins} shapes are right only for {first}, {losses} only for {second}; p = {p:.2g}.",
         )
 
+    def best_layer(name: str) -> tuple[str, str]:
+        if name not in firsts:
+            return UNTESTED, f"No run of {name}."
+        found = {layer: 100 * firsts[name]["retrieval"][layer]["map"] for layer in LAYERS}
+        listed = ", ".join(f"{value:.1f} for {layer}" for layer, value in found.items())
+        return HELD if found["fc7"] == max(found.values()) else FAILED, f"With {name}, mAP is {listed}."
+
     firsts = {name: each[0] for name, each in runs.items()}
     firsts |= {"its softmax": firsts["cnn-svm"]["softmax"]} if "cnn-svm" in firsts else {}
     maps = {name: 100 * found["map"] for name, found in firsts["depthpano-resnet18"]["retrieval"].items()}
-    gains = {layer: maps[layer] - maps[f"{layer} before fine-tuning"] for layer in ("fc6", "fc7", "fc8")}
+    gains = {layer: maps[layer] - maps[f"{layer} before fine-tuning"] for layer in LAYERS}
     claims = {
         "Yin: the accuracy, with another pretrained backbone": reaches("depthpano-resnet18", "3V-DepthPano"),
         "Yin: the accuracy, with AlexNet from random weights": reaches("depthpano-alexnet-scratch", "3V-DepthPano"),
         "Yin: it beats DeepPano": beats("depthpano-alexnet-scratch", "deeppano"),
         "Yin: fine-tuning improves retrieval": (
-            "held" if min(gains.values()) > 0 else "did not hold",
-            "With ResNet-18, mAP changes by " + ", ".join(f"{gain:+.1f} for {k}" for k, gain in gains.items()) + ".",
+            HELD if min(gains.values()) > 0 else FAILED,
+            "With ResNet-18's stand-ins, mAP changes by "
+            + ", ".join(f"{gain:+.1f} for {k}" for k, gain in gains.items())
+            + ".",
         ),
-        "Yin: fc7 retrieves best": (
-            "held" if max(gains, key=lambda layer: maps[layer]) == "fc7" else "did not hold",
-            "With ResNet-18's stand-ins, mAP is " + ", ".join(f"{maps[k]:.1f} for {k}" for k in gains) + ".",
-        ),
+        "Yin: fc7 retrieves best": best_layer("depthpano-alexnet-scratch"),
         "Yin: nearly MVCNN's accuracy in a quarter of the time": (UNTESTED, "We have not trained MVCNN."),
         "Hoang: the accuracy": reaches("cnn-svm", "CNN-SVM"),
-        "Hoang: it beats 3V-DepthPano": beats("cnn-svm", "depthpano-resnet18"),
-        "Hoang: an SVM does better than a softmax": beats("cnn-svm", "its softmax"),
+        "Hoang: it beats 3V-DepthPano on ModelNet10": beats("cnn-svm", "depthpano-resnet18"),
+        "Hoang's premise: an SVM does better than a softmax": beats("cnn-svm", "its softmax"),
+        "Hoang: interpolation helps": (UNTESTED, "We have not trained on the bare vertices."),
+        "Both: the accuracy on ModelNet40": (UNTESTED, "We have no ModelNet40 meshes."),
     }
     return [{"Claim": claim, "Verdict": verdict, "Evidence": why} for claim, (verdict, why) in claims.items()]
