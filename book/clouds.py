@@ -42,10 +42,6 @@ if not importlib.util.find_spec("shapecore"):
     importlib.invalidate_caches()
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-# %%
-import numpy as np
-
-from shapecore import Shape, cloud_views
 from shapecore.figures import (
     Slider,
     explore,
@@ -57,8 +53,15 @@ from shapecore.figures import (
     table,
     trace_3d,
 )
-from shapecore.projection.literal import draw_points, interpolate
 from shapecore.records import find_records
+
+# isort: split
+
+# %%
+import numpy as np
+
+from shapecore import Shape, cloud_views
+from shapecore.projection.literal import draw_points, interpolate
 from shapecore.toys import toy
 
 show_source(interpolate)

@@ -394,8 +394,8 @@ assert np.isclose(phi(u) @ phi(v), (1 + u @ v) ** 2)
 dots = 0.001 * known @ known.T  # K = 1 + 2 dots + dots²
 share = np.mean(dots**2) / np.mean(2 * abs(dots))
 assert share < 0.2
-print(f"The squared term is on average {share:.1%} just now")
+print(f"squared term over linear term: {share:.1%} just now")
 say(
-    "It is small beside the linear term. With so small a γ the kernel is nearly "
+    "With so small a γ the kernel is nearly "
     "linear, and the boundary nearly flat, like the softmax's."
 )

@@ -43,10 +43,6 @@ if not importlib.util.find_spec("shapecore"):
     importlib.invalidate_caches()
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-# %%
-import numpy as np
-
-from shapecore import panoramas
 from shapecore.figures import (
     Slider,
     explore,
@@ -58,6 +54,13 @@ from shapecore.figures import (
     solid,
     trace_3d,
 )
+
+# isort: split
+
+# %%
+import numpy as np
+
+from shapecore import panoramas
 from shapecore.toys import toy
 
 chair = toy("chair", 1)

@@ -46,7 +46,7 @@ records = find_records(folder=FOLDER)
 #   another sample of as many shapes: about two points either way. They leave out the luck of the seed.
 # - **We train on a little less than the papers did**, because the validation split is held out.
 # - **The test split was not wholly unseen.** Rough prototypes were scored on it. So was an earlier form of
-#   `depthpano-resnet18`, which [fell short](reference/departures.md#v-depthpano). Every setting of the
+#   `depthpano-resnet18`, which [fell short](reference/departures.md). Every setting of the
 #   recipes here was chosen on training and validation shapes.
 # - **A miss is not a refutation.** Both papers leave gaps, and our copies lack their figures. Each gap that
 #   we [filled in](reference/departures.md) may differ from what the authors did.

@@ -37,10 +37,6 @@ if not importlib.util.find_spec("shapecore"):
     importlib.invalidate_caches()
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-# %%
-import numpy as np
-
-from shapecore.experiments import reproduce
 from shapecore.figures import (
     Slider,
     class_map,
@@ -53,10 +49,17 @@ from shapecore.figures import (
     show,
     table,
 )
-from shapecore.recipes import SMALL_DEPTHPANO
 from shapecore.records import find_records
-from shapecore.retrieval import precisions, score_retrieval, set_distances
 from shapecore.tables import data_label
+
+# isort: split
+
+# %%
+import numpy as np
+
+from shapecore.experiments import reproduce
+from shapecore.recipes import SMALL_DEPTHPANO
+from shapecore.retrieval import precisions, score_retrieval, set_distances
 from shapecore.training import outputs
 
 run = reproduce(SMALL_DEPTHPANO, "toy", out=None, progress=False)
@@ -186,28 +189,34 @@ show(
     precision_recall(ours, layers, "Fine-tuned"),
     caption=f"Precision against recall for depthpano-resnet18 on {data_label(ours)}: our version of Yin's Figure 6.",
 )
-maps = {name: f"{100 * found['map']:.1f}" for name, found in ours["retrieval"].items()}
+maps = {name: 100 * found["map"] for name, found in ours["retrieval"].items()}
 table(
     [
         {
             "Feature": layer,
-            "ImageNet only": maps[f"{layer} before fine-tuning"],
-            "Fine-tuned": maps[layer],
+            "ImageNet only": round(maps[f"{layer} before fine-tuning"], 1),
+            "Fine-tuned": round(maps[layer], 1),
         }
         for layer in layers
     ],
     "The mAP of the same run, in percent. Before fine-tuning, fc8 is the scores of ImageNet's 1,000 classes.",
 )
-changes = {k: float(maps[k]) - float(maps[f"{k} before fine-tuning"]) for k in layers}
+changes = {k: maps[k] - maps[f"{k} before fine-tuning"] for k in layers}
 say(
     "Yin et al. find that fine-tuning helps every layer. Here it changes the mAP by "
     + ", ".join(f"{change:+.1f} points for {k}" for k, change in changes.items())
-    + ". The paper's small rate leaves a ResNet's convolutions nearly as they were."
+    + "."
 )
 
 # %% [markdown]
+# Only the new last layer gains much. At the paper's small rate, this ResNet's convolutions hardly move. What
+# does change is its batch normalization, a kind of layer that AlexNet lacks, which measures its means and
+# deviations afresh on panoramas. On the validation split, swapping in just those statistics gives the same
+# fall. So features that classify well can still search badly: a classifier may ignore most coordinates, but a
+# distance counts them all.
+#
 # [The results chapter](results.ipynb) sets these beside our other networks and published figures. Here is
-# what a search with the same network returns.
+# what a search returns with the paper's own AlexNet, trained from random weights.
 #
 # ![A query from each class of ModelNet10, and its seven nearest shapes](_static/modelnet10-neighbours.png)
 #
@@ -220,9 +229,10 @@ say(
 # **Predict:** which classes will form islands, and which will run together?
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
+[scratch, *_] = find_records("modelnet10", "depthpano-alexnet-scratch")
 show(
-    class_map(ours),
-    caption=f"The pooled features of the test shapes of {data_label(ours)}. Point at a shape to see its name and "
+    class_map(scratch),
+    caption=f"AlexNet's pooled features of the test shapes of {data_label(scratch)}. Point at a shape to see its name and "
     "prediction, or click a class in the legend to hide it.",
 )
 

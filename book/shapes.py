@@ -34,10 +34,6 @@ if not importlib.util.find_spec("shapecore"):
     importlib.invalidate_caches()
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-# %%
-import numpy as np
-
-import shapecore
 from shapecore.figures import (
     Slider,
     bars,
@@ -49,6 +45,13 @@ from shapecore.figures import (
     solid,
     trace_3d,
 )
+
+# isort: split
+
+# %%
+import numpy as np
+
+import shapecore
 from shapecore.toys import FURNITURE, toy
 
 cube = toy("cube")

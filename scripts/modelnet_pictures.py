@@ -57,8 +57,8 @@ def main() -> None:
     save("modelnet10-clouds.png", {label: [photo(each), *cloud_tiles(each)] for label, each in firsts.items()})
     toys = {name: toy(name, 1) for name in ("airplane", "chair")}
     save("two-methods.png", {n: [photo(each), *panorama_tiles(each), *cloud_tiles(each)] for n, each in toys.items()})
+    save("modelnet10-neighbours.png", neighbours(find_records("modelnet10", "depthpano-alexnet-scratch")[0], shape))
     records = [find_records("modelnet10", name)[0] for name in ("depthpano-resnet18", "cnn-svm")]
-    save("modelnet10-neighbours.png", neighbours(records[0], shape))
     save("modelnet10-mistakes.png", mistakes(records, shape))
 
 
