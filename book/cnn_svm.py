@@ -354,6 +354,18 @@ say(
 )
 
 # %% [markdown]
+# ### Why do we fall short?
+#
+# We do not know. This is what we have looked at:
+#
+# - **Not too little training.** The training loss is near zero after a few epochs, while the validation loss
+#   stays high. With so many weights the network learns its training shapes by heart.
+# - **Not the SVM's scaling.** Standardized features did no better on the validation split.
+# - **Perhaps the picture.** It is the largest gap in the paper. But none of [our readings](clouds.ipynb) took a
+#   quick classifier to the paper's figure, and we have trained the full network on only one of them.
+#
+# The way from the last maps to the dense layer, and the training head, are also our readings, and untested.
+#
 # ## What to take away
 #
 # - With no activation between them, convolutions fold into one. This network has one hidden nonlinearity.
