@@ -85,10 +85,8 @@ images = torch.from_numpy(cloud_views(toy("chair", 1)))[None]  # (1 shape, 12, 3
 
 maps = images
 for number, layer in enumerate(network.convolutions, 1):
-    maps = layer(maps)
-    print(
-        f"conv{number}: {tuple(maps.shape[1:])!s:14} {layer.weight.numel() + layer.bias.numel():>10,} weights"
-    )
+    maps, weights = layer(maps), layer.weight.numel() + layer.bias.numel()
+    print(f"conv{number}: {tuple(maps.shape[1:])!s:14} {weights:>10,} weights")
 print(f"dense: {'(128,)':14} {network.dense.numel() + 128:>10,} weights")
 
 # %% [markdown]
@@ -344,6 +342,9 @@ show(
     ),
     caption=f"A recorded run of cnn-svm on {data_label(ours)}. The matrix is our version of Hoang's Figure 9.",
 )
+errors = np.array(ours["confusion"]) * (1 - np.eye(10, dtype=int))
+true, called = (ours["data"]["classes"][k] for k in divmod(errors.argmax(), 10))
+say(f"In {errors.max()} of its {errors.sum()} mistakes, a {true} is called a {called}.")
 wins, losses, p = mcnemar(ours, ours["softmax"])
 say(
     f"Does the SVM help? On the same features it scores {with_interval(recorded)} "

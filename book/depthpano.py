@@ -267,7 +267,7 @@ def accuracy_when_turned(degrees):
 
 turns = range(0, 361, 15)
 accuracies = [accuracy_when_turned(degrees) for degrees in turns]
-assert np.mean(accuracies) < accuracies[0] - 10
+assert min(accuracies) < accuracies[0] - 15
 show(
     lines({"": (turns, accuracies)}, "turn (degrees)", "accuracy (%)", range=[0, 100]),
     caption=f"The network that has just been trained, on its {len(shapes)} "
@@ -275,7 +275,7 @@ show(
 )
 
 # %% [markdown]
-# It falls at once, and is worst at oblique angles, where the panoramas about $x$ and $y$ are unlike any in
+# No. It dips at oblique angles, where the panoramas about $x$ and $y$ are unlike any in
 # training. It recovers in part at the quarter turns, where boxy furniture lines up with the axes again. To
 # recognise a shape in any pose, a network has to be trained on many poses.
 #

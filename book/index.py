@@ -82,7 +82,7 @@ table(
     accuracy_rows(find_records()),
     "Our accuracy on the test split, with its 95% interval, beside the published one. The papers used the "
     "complete sets of meshes. Yin et al. built on the image network AlexNet, so "
-    "resnet18 is another backbone. DeepPano is an older method that both papers compare with.",
+    "resnet18 is another backbone.",
 )
 
 # %% [markdown]

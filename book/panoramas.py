@@ -80,7 +80,9 @@ print("The centre is at", centre.round(2) + 0, "metres.")
 # $h_j$, counted from the top of a shape of height $H$. Column $i$ looks in the direction $\theta_i$,
 # measured from the $x$ axis toward $y$:
 #
-# $$h_j = \text{top} - \left(j + \tfrac12\right)\frac{H}{M}, \qquad \theta_i = \left(i + \tfrac12\right)\frac{360^\circ}{N}.$$
+# $$h_j = \text{top} - \left(j + \tfrac12\right)\frac{H}{M},$$
+#
+# $$\theta_i = \left(i + \tfrac12\right)\frac{360^\circ}{N}.$$
 #
 # > **Our reading.** The paper casts its rays on a grid of 80 to 254 a side, then resizes the image to 65 by
 # > 160. We cast them at that size directly.

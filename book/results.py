@@ -95,8 +95,8 @@ table(
 )
 table(
     comparison_rows(records, "modelnet40"),
-    "ModelNet40. The papers used meshes. A run on clouds of 1,024 points has another input: in particular, CNN-SVM "
-    "has no vertices to join.",
+    "ModelNet40. The papers used meshes, which we lack. A run on modelnet40-points would have "
+    "another input: in particular, CNN-SVM would have no vertices to join.",
 )
 
 # %% [markdown]

@@ -61,8 +61,9 @@ def accuracy_rows(records: Iterable[Record]) -> list[Row]:
     for runs in by_seed(records):
         method, dataset = METHOD_OF.get(runs[0]["recipe"]["name"]), runs[0]["data"]["name"].removesuffix("-points")
         papers = [str(each.accuracy) for each in PUBLISHED if (each.method, each.dataset) == (method, dataset)]
-        row = {"Experiment": run_label(runs[0]), "Data": data_label(runs[0]), "Training": _training(runs)}
-        rows.append(row | {"Accuracy (%)": with_interval(runs), "Published (%)": " or ".join(papers) or "–"})
+        row = {"Experiment": run_label(runs[0]), "Accuracy (%)": with_interval(runs)}
+        row["Published (%)"] = " or ".join(papers) or "–"
+        rows.append(row | {"Data": data_label(runs[0]), "Training": _training(runs)})
     return rows
 
 

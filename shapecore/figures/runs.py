@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from shapecore.figures.panels import Panel, axis, lines, panel, text
+from shapecore.figures.panels import Panel, Trace, axis, lines, panel, text
 from shapecore.records import Record
 
 
@@ -22,7 +22,7 @@ def class_map(record: Record, title: str = "") -> Panel:
     symbols, traces = ("circle", "diamond", "cross", "square", "x", "triangle-up"), []
     for k, label in enumerate(record["data"]["classes"]):
         places = {name: place for name, (truth, *place) in record["feature_map"].items() if truth == label}
-        trace = {"type": "scatter", "mode": "markers", "name": text(label), "hoverinfo": "text"}
+        trace: Trace = {"type": "scatter", "mode": "markers", "name": text(label), "hoverinfo": "text"}
         trace |= {"x": [x for x, _ in places.values()], "y": [y for _, y in places.values()]}
         trace |= {"text": [text(f"{name}, called {record['predictions'][name]}") for name in places]}
         traces.append(trace | {"marker": {"size": 6, "symbol": symbols[k % len(symbols)]}})
