@@ -19,7 +19,7 @@ parse:
 
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.viewcode]
+  extra_extensions: [sphinx.ext.autodoc]
   local_extensions:
     shapecore_book: _ext
   config:

@@ -189,7 +189,7 @@ explore(
     lambda cost: draw_svm(*blobs, 1, cost),
     "The solid line is the boundary, the dotted ones are the margin's edges, and the "
     "large markers are the points that decide them.",
-    cost=Slider("cost C", [0.1, 0.3, 1, 10, 100], start=100),
+    cost=Slider("cost C", [0.03, 0.1, 0.3, 1, 100], start=100),
 )
 
 # %% [markdown]
