@@ -51,7 +51,8 @@ def _training(runs: list[Record]) -> str:
     recipe, epochs = runs[0]["recipe"], [run["recipe"]["epochs_run"] for run in runs]
     span = str(epochs[0]) if min(epochs) == max(epochs) else f"{min(epochs)}–{max(epochs)}"
     whole = all(run["recipe"]["stopped"] == "schedule" for run in runs)
-    length = f"{span} epochs" if whole else f"{span} of {recipe['schedule']['epochs']} epochs, levelled off"
+    length = f"{span} epoch{'s' * (span != '1')}"
+    length = length if whole else f"{span} of {recipe['schedule']['epochs']} epochs, levelled off"
     return f"{length}; {len(runs)} seed{'s' * (len(runs) > 1)}"
 
 
