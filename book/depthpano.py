@@ -88,9 +88,8 @@ from shapecore.toys import toy
 show_source(blend_pool)
 
 # %%
-maps = torch.tensor(
-    [[1, 9, 0], [5, 2, 0], [3, 3, 4]]
-)  # three views of one shape, three features each
+# Three views of one shape, with three features each.
+maps = torch.tensor([[1, 9, 0], [5, 2, 0], [3, 3, 4]])
 blend_pool(maps)
 
 # %% [markdown]
@@ -103,9 +102,7 @@ blend_pool(maps)
 
 # %%
 alexnet = DepthPano(classes=10, backbone="alexnet", blend_after="conv5").eval()
-chair = torch.from_numpy(panoramas(toy("chair", 1)))[
-    None
-]  # (1 shape, 3 views, 65, 160)
+chair = torch.from_numpy(panoramas(toy("chair", 1)))[None]  # (1, 3, 65, 160)
 
 maps = alexnet.as_pictures(chair)
 for name, layer in alexnet.backbone.named_children():

@@ -238,10 +238,7 @@ wanted = [
     ("cnn-svm", "modelnet40", "We have no ModelNet40 meshes."),
     ("depthpano-alexnet", "modelnet40", "We have neither the weights nor the meshes."),
     ("depthpano-alexnet", "shapenetcore55", "Yin's Table 3. ShapeNet needs a licence."),
-    *(
-        (name, "modelnet10", "Not recorded yet.")
-        for name in ("depthpano-alexnet-scratch", "deeppano")
-    ),
+    ("deeppano", "modelnet10", "Not recorded yet."),
     *(
         (name, f"modelnet{n}-points", "Not recorded yet.")
         for n in (10, 40)

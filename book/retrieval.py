@@ -59,7 +59,7 @@ import numpy as np
 
 from shapecore.experiments import reproduce
 from shapecore.recipes import SMALL_DEPTHPANO
-from shapecore.retrieval import precisions, score_retrieval, set_distances
+from shapecore.retrieval import nearest, precisions, score_retrieval, set_distances
 from shapecore.training import outputs
 
 run = reproduce(SMALL_DEPTHPANO, "toy", out=None, progress=False)
@@ -99,14 +99,12 @@ set_distances(a, b)
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 items = [run.data.dataset.items[row] for row in test.rows]
 photos = [render(item.source) for item in items]
-distances = set_distances(features["fc7"], features["fc7"])
-np.fill_diagonal(distances, np.inf)
 firsts = {item.label: k for k, item in enumerate(items)}
 
 
 def draw(label):
     query = firsts[label]
-    order = np.argsort(distances[query])[:-1]
+    order = nearest(features["fc7"], query, count=len(items))
     hits = test.labels[order] == test.labels[query]
     names = [
         f"{'✓' if hit else '✗'} {items[k].label}"
@@ -211,8 +209,8 @@ say(
 # %% [markdown]
 # Only the new last layer gains much. At the paper's small rate, this ResNet's convolutions hardly move. What
 # does change is its batch normalization, a kind of layer that AlexNet lacks, which measures its means and
-# deviations afresh on panoramas. On the validation split, swapping in just those statistics gives the same
-# fall. So features that classify well can still search badly: a classifier may ignore most coordinates, but a
+# deviations afresh on panoramas. In a quick check on the validation split, which has no
+# run record, swapping in just those statistics gave the same fall. So features that classify well can still search badly: a classifier may ignore most coordinates, but a
 # distance counts them all.
 #
 # [The results chapter](results.ipynb) sets these beside our other networks and published figures. Here is

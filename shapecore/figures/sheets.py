@@ -8,6 +8,7 @@ from plotly.colors import hex_to_rgb, sequential
 
 from shapecore import Shape, cloud_views, panoramas
 from shapecore.figures.rendering import render
+from shapecore.projection.cloud import TURNS
 
 INK = "#808080"  # legible on a light page and on a dark one
 GAP, FONT = 8, 19
@@ -61,7 +62,7 @@ def sheet(rows: Mapping[str, Sequence[Image.Image]], background: str | int = 0) 
 def both_methods(shape: Shape) -> Image.Image:
     """The shape, and what each method makes of it."""
     about = zip(panorama_tiles(shape, 130), "xyz", strict=True)
-    turned = zip(cloud_tiles(shape, 130), (0, 90, 180, 270), strict=True)
+    turned = zip(cloud_tiles(shape, 130), TURNS, strict=True)
     rows = {
         "The shape": [captioned(photo(shape, 130), "z is up")],
         "3V-DepthPano": [captioned(tile, f"about {axis}") for tile, axis in about],
