@@ -65,7 +65,7 @@ RECIPES = {
             partial(DepthPano, backbone="resnet18.a1_in1k", weights="imagenet", positions=(3, 5)),  # the whole map
             FINE_TUNING,
         ),
-        Recipe("deeppano", partial(panoramas, rows=64), partial(DeepPano), FROM_SCRATCH),
+        Recipe("deeppano", partial(panoramas, rows=64), partial(DeepPano), replace(FROM_SCRATCH, patience=2)),
     )
 }
 
