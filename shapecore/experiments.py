@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,15 +19,17 @@ from sklearn.pipeline import Pipeline
 from torch import nn
 from tqdm.auto import tqdm
 
+from shapecore.calibration import calibrate
 from shapecore.datasets import Dataset, DatasetError, open_dataset
 from shapecore.files import code_version, fingerprint
 from shapecore.networks.cnn_svm import CnnSvm
+from shapecore.networks.compact import Compact
 from shapecore.networks.weights import save_weights
 from shapecore.projection.batch import Projection, project
 from shapecore.recipes import Recipe, recipe_named
 from shapecore.records import RESULTS, Record, provenance, read_record, write_record
 from shapecore.retrieval import feature_map, nearest, score_retrieval
-from shapecore.schedule import best_epoch
+from shapecore.schedule import History
 from shapecore.scoring import score_classes
 from shapecore.shrec import score_shrec
 from shapecore.training import Split, device, outputs, process, train, uses_bfloat16
@@ -57,16 +60,21 @@ class Run:
     svm: Pipeline | None
 
 
-def prepare(dataset: Dataset, projection: Projection, progress: bool = True) -> Prepared:
-    """Project a data set and divide it into its three splits."""
+def prepare(
+    dataset: Dataset,
+    projection: Projection,
+    progress: bool = True,
+    names: tuple[str, ...] = ("train", "validation", "test"),
+) -> Prepared:
+    """Project a data set and divide it into its splits, none of which may be empty."""
     projected = project([item.source for item in dataset.items], projection, progress, dataset.up)
     unreadable = {dataset.items[index].name: cause for index, cause in projected.failed.items()}
     dataset = replace(dataset, items=[dataset.items[index] for index in projected.kept])
     numbers = {label: number for number, label in enumerate(dataset.classes)}
     labels = np.array([numbers[item.label] for item in dataset.items])
     splits = {}
-    for name, count in dataset.counts().items():
-        if not count:
+    for name in names:
+        if not dataset.counts()[name]:
             causes = "".join(f"\n  {file}: {cause}" for file, cause in list(unreadable.items())[:10])
             raise DatasetError(f"{dataset.name} has no readable shape in its {name} split{causes}")
         rows = np.flatnonzero([item.split == name for item in dataset.items])
@@ -104,11 +112,7 @@ def reproduce(
     preparing = time.perf_counter() - started
 
     with _place(out, recipe, data, f"{'trial' if trial else 'seed'}{seed}") as (path, checkpoint):
-        torch.manual_seed(seed)
-        network = build_network(recipe, len(data.dataset.classes), data.splits["train"])
-        history = train(
-            network, data.splits["train"], data.splits["validation"], recipe.schedule, seed, checkpoint, progress
-        )
+        network, history = fit(recipe, len(data.dataset.classes), data.splits, seed, checkpoint, progress)
         started = time.perf_counter()
         scores, svm = _score(recipe, network, pretrained, data, "validation" if trial else "test")
         training = sum(epoch["seconds"] for epoch in history)
@@ -121,7 +125,7 @@ def reproduce(
                 "seed": seed,
                 **recipe.settings(),
                 "epochs_run": len(history),
-                "best_epoch": best_epoch(history)["epoch"],
+                "best_epoch": recipe.schedule.kept_epoch(history)["epoch"],
                 "stopped": "schedule" if len(history) == recipe.schedule.epochs else "levelled off",
             },
             "data": data.summary(),
@@ -139,6 +143,20 @@ def reproduce(
             write_record(record, path)
             say(f"Wrote {path}")
     return Run(record, data, network, svm)
+
+
+def fit(
+    recipe: Recipe, classes: int, splits: dict[str, Split], seed: int, checkpoint: Path | None, progress: bool
+) -> tuple[nn.Module, History]:
+    """The recipe's network, trained on the "train" and "validation" splits."""
+    torch.manual_seed(seed)
+    training, validation = splits["train"], splits["validation"]
+    network = build_network(recipe, classes, training)
+    augment = partial(recipe.augment, classes=classes) if recipe.augment else None
+    history = train(network, training, validation, recipe.schedule, seed, checkpoint, progress, augment)
+    if isinstance(network, Compact):
+        calibrate(network, training, validation)
+    return network, history
 
 
 def build_network(recipe: Recipe, classes: int, training: Split) -> nn.Module:

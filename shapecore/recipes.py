@@ -6,11 +6,13 @@ from functools import partial
 from typing import Any
 
 from shapecore.networks.cnn_svm import CnnSvm
+from shapecore.networks.compact import Compact, shaken
 from shapecore.networks.deeppano import DeepPano
 from shapecore.networks.depthpano import DepthPano
 from shapecore.projection.cloud import cloud_views
 from shapecore.projection.panorama import panoramas
-from shapecore.schedule import Schedule
+from shapecore.projection.surface import surface_points
+from shapecore.schedule import OneCycle, Schedule
 from shapecore.settings import settings_of
 from shapecore.svm import polynomial_svm
 
@@ -25,11 +27,13 @@ class Recipe:
     schedule: Schedule
     svm: partial | None = None
     changes: Mapping[str, Any] = field(default_factory=dict)
+    augment: partial | None = None
 
     def settings(self) -> dict[str, dict[str, Any]]:
         """Every setting, by part."""
         parts = {"images": settings_of(self.images), "network": settings_of(self.network)}
-        return parts | {"schedule": asdict(self.schedule)} | ({"svm": settings_of(self.svm)} if self.svm else {})
+        optional = {name: settings_of(step) for name, step in (("svm", self.svm), ("augment", self.augment)) if step}
+        return parts | {"schedule": asdict(self.schedule)} | optional
 
     def but(self, **changes: Any) -> "Recipe":
         """The same recipe with other settings, as in `recipe.but(epochs=3, depth="min")`."""
@@ -52,6 +56,7 @@ FROM_SCRATCH = Schedule(loss="cross-entropy", rate=0.01, head_rate=None, weight_
 # Section 4 gives Adam, its rate and the batch. 30 epochs is MATLAB's default. Steps this small would
 # vanish in bfloat16.
 HOANG = Schedule("adam", "cross-entropy", 1e-6, None, 0.9, 0.0, 16, 30, 30, patience=4, mixed_precision=False)
+QUICK = OneCycle("adamw", "smoothed", 4e-3, None, weight_decay=0.05, batch=64, epochs=40)
 
 RECIPES = {
     recipe.name: recipe
@@ -66,6 +71,7 @@ RECIPES = {
             FINE_TUNING,
         ),
         Recipe("deeppano", partial(panoramas, rows=64), partial(DeepPano), replace(FROM_SCRATCH, patience=2)),
+        Recipe("compact", partial(surface_points), partial(Compact), QUICK, augment=partial(shaken)),
     )
 }
 

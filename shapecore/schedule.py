@@ -1,5 +1,6 @@
 """How a network is trained, as data, and when its training moves on or stops."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,8 +31,8 @@ class Schedule:
     mixed_precision: bool = True
 
     def __post_init__(self) -> None:
-        check_choice("optimizer", self.optimizer, ("sgd", "adam"))
-        check_choice("loss", self.loss, ("square", "mean-square", "cross-entropy"))
+        check_choice("optimizer", self.optimizer, ("sgd", "adam", "adamw"))
+        check_choice("loss", self.loss, ("square", "mean-square", "cross-entropy", "smoothed"))
         counts = {"batch": self.batch, "epochs": self.epochs, "stage_epochs": self.stage_epochs}
         for name, count in (counts | ({} if self.patience is None else {"patience": self.patience})).items():
             if not isinstance(count, int) or count < 1:
@@ -55,6 +56,48 @@ class Schedule:
             return None
         stage += stalled or in_stage >= self.stage_epochs
         return stage if stage * self.stage_epochs < self.epochs else None
+
+    def rate_factor(self, stage: int, progress: float) -> float:
+        """What the rates are multiplied by, in a `stage` and at a `progress` from 0 to 1 through all the epochs."""
+        return 0.1**stage
+
+    def passes(self, shapes: int) -> int:
+        """How many times an epoch goes through the training shapes."""
+        return 1
+
+    def kept_epoch(self, history: History) -> dict[str, Any]:
+        """The epoch whose weights the network is left with."""
+        return best_epoch(history)
+
+
+@dataclass(frozen=True)
+class OneCycle(Schedule):
+    """The rate rises for a share `warm_up` of the steps, then falls to zero, and the last epoch is kept.
+
+    A training set of fewer than `least_shapes` is gone through several times an epoch.
+    """
+
+    warm_up: float = 0.15
+    least_shapes: int = 500
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.warm_up, float) or not 0 < self.warm_up < 1:
+            raise ValueError(f"warm_up must be between 0 and 1, not {self.warm_up!r}")
+        if not isinstance(self.least_shapes, int) or self.least_shapes < 1:
+            raise ValueError(f"least_shapes must be a whole number from 1 up, not {self.least_shapes!r}")
+
+    def next_stage(self, history: History) -> int | None:
+        return 0 if len(history) < self.epochs else None
+
+    def rate_factor(self, stage: int, progress: float) -> float:
+        return min(progress / self.warm_up, (1 - progress) / (1 - self.warm_up))
+
+    def passes(self, shapes: int) -> int:
+        return math.ceil(self.least_shapes / shapes)
+
+    def kept_epoch(self, history: History) -> dict[str, Any]:
+        return history[-1]
 
 
 def best_epoch(history: History) -> dict[str, Any]:

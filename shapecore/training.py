@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from torch.nn.functional import cross_entropy, one_hot
 from tqdm.auto import tqdm
 
 from shapecore.files import replacing
-from shapecore.schedule import History, Schedule, best_epoch
+from shapecore.schedule import History, Schedule
 
 CHECKPOINT_FORMAT = 1
 
@@ -56,6 +57,7 @@ LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "square": square_loss,
     "mean-square": mean_square_loss,
     "cross-entropy": cross_entropy,
+    "smoothed": partial(cross_entropy, label_smoothing=0.1),
 }
 
 
@@ -84,11 +86,13 @@ def train(
     seed: int = 0,
     checkpoint: Path | None = None,
     progress: bool = True,
+    augment: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]] | None = None,
 ) -> History:
-    """Train, leave the network with the weights of its best epoch on `validation`, and return the history.
+    """Train, leave the network with the weights of the epoch that the schedule keeps, and return the history.
 
     The `checkpoint` file is written after each epoch, and a later call carries on from it. Each epoch
-    is seeded by its number, so on a CPU the result is the same as that of an unbroken run.
+    is seeded by its number, so on a CPU the result is the same as that of an unbroken run. `augment` may
+    change each training batch.
     """
     accelerator = Accelerator(cpu=device().type == "cpu")
     network.to(accelerator.device)
@@ -102,15 +106,18 @@ def train(
         started, epoch, total = (time.perf_counter(), len(history) + 1, torch.zeros((), device=accelerator.device))
         random = np.random.default_rng([seed, epoch])
         torch.manual_seed(random.integers(2**62) + accelerator.process_index)
-        for group, rate in zip(optimizer.param_groups, rates, strict=True):
-            group["lr"] = rate * 0.1**stage
+        order = np.concatenate([random.permutation(len(training)) for _ in range(schedule.passes(len(training)))])
         # Batches of even size, since a last batch of one shape would upset batch normalization.
-        batches = np.array_split(random.permutation(len(training)), math.ceil(len(training) / schedule.batch))
+        batches = np.array_split(order, math.ceil(len(order) / schedule.batch))
         talk = progress and accelerator.is_main_process
         model.train()
-        for batch in tqdm(batches, f"Epoch {epoch}", leave=False, disable=not talk, mininterval=1):
+        for step, batch in enumerate(tqdm(batches, f"Epoch {epoch}", leave=False, disable=not talk, mininterval=1)):
+            factor = schedule.rate_factor(stage, (epoch - 1 + (step + 0.5) / len(batches)) / schedule.epochs)
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * factor
             share = batch[accelerator.process_index :: accelerator.num_processes]
-            images, labels = (each.to(accelerator.device) for each in training.batch(share))
+            pair = training.batch(share)
+            images, labels = (each.to(accelerator.device) for each in (augment(*pair) if augment else pair))
             optimizer.zero_grad()
             with autocast:
                 scores = model(images)
@@ -119,7 +126,7 @@ def train(
             optimizer.step()
             total += loss.detach() * len(batch)
 
-        mean_loss = float(accelerator.reduce(total, "mean")) / len(training)
+        mean_loss = float(accelerator.reduce(total, "mean")) / len(order)
         if not math.isfinite(mean_loss):
             raise FloatingPointError(f"the loss became {mean_loss} in epoch {epoch}; try a lower rate")
         with autocast:
@@ -134,7 +141,7 @@ def train(
             "seconds": time.perf_counter() - started,
         }
         history.append(broadcast_object_list([row])[0])  # so that all processes stop together
-        if best_epoch(history) is history[-1]:
+        if schedule.kept_epoch(history) is history[-1]:
             best = {name: value.to("cpu", copy=True) for name, value in network.state_dict().items()}
         if checkpoint and accelerator.is_main_process:
             state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "best": best}
@@ -169,9 +176,10 @@ def _optimizer(network: Any, schedule: Schedule) -> torch.optim.Optimizer:
     body = [each for each in network.parameters() if all(each is not other for other in head)]
     groups: Any = [{"params": body}, {"params": head, "lr": schedule.head_rate or schedule.rate}]
     shared: Any = {"lr": schedule.rate, "weight_decay": schedule.weight_decay, "fused": True}
-    if schedule.optimizer == "adam":
-        return torch.optim.Adam(groups, betas=(schedule.momentum, 0.999), **shared)
-    return torch.optim.SGD(groups, momentum=schedule.momentum, **shared)
+    if schedule.optimizer == "sgd":
+        return torch.optim.SGD(groups, momentum=schedule.momentum, **shared)
+    adam = torch.optim.AdamW if schedule.optimizer == "adamw" else torch.optim.Adam
+    return adam(groups, betas=(schedule.momentum, 0.999), **shared)
 
 
 def _resume(

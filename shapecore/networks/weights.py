@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
@@ -22,8 +22,11 @@ def save_weights(network: nn.Module, path: Path, **about: Any) -> None:
 
 def load_weights(path: str | PathLike[str]) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """The state dictionary, and the description that was saved with it."""
-    with safe_open(path, "pt") as file:
-        about = json.loads((file.metadata() or {}).get("shapecore", "{}"))
+    try:
+        with safe_open(path, "pt") as file:
+            about = json.loads((file.metadata() or {}).get("shapecore", "{}"))
+    except SafetensorError as error:
+        raise ValueError(f"{path} is not a whole safetensors file ({error})") from None
     if about.get("format") != FORMAT:
         raise ValueError(f"{path} was not written by shapecore, or was written by a newer one")
     return load_file(path), about

@@ -71,7 +71,7 @@ def _through_cache(
 ) -> tuple[str, np.ndarray] | str:
     """The source's digest and its images, or why it has none."""
     try:
-        digest = _digest(source)
+        digest = digest_of(source)
     except OSError as error:
         return str(error.strerror)
     entry = folder / f"{digest}.npz"
@@ -87,11 +87,12 @@ def _through_cache(
     return digest, images
 
 
-def _digest(source: Path | Shape) -> str:
+def digest_of(source: Path | Shape) -> str:
+    """A hash of a shape, or of a file's content."""
     if isinstance(source, Shape):
         return hashlib.sha256(repr(source).encode() + source.vertices.tobytes() + source.faces.tobytes()).hexdigest()
     if source.suffix.lower() == ".gltf":  # its geometry may be in other files
         with suppress(ShapeError):
-            return _digest(load(source))
+            return digest_of(load(source))
     with source.open("rb") as file:  # the suffix chooses the reader, so it is part of the content
         return hashlib.file_digest(file, lambda: hashlib.sha256(source.suffix.lower().encode())).hexdigest()
