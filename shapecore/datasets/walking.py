@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from shapecore.reading import READERS
+
 LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"} | dict.fromkeys(
     ("val", "valid", "validation"), "validation"
@@ -26,6 +28,14 @@ def files_below(folder: Path) -> Iterator[Path]:
             yield from files_below(each)
         else:
             yield each
+
+
+def shape_files(folder: Path) -> list[Path]:
+    """The visible files, at any depth, that end as shapes do. There must be one."""
+    files = [each for each in files_below(folder) if each.suffix.lower() in READERS]
+    if not files:
+        raise DatasetError(f"{folder} holds no file of a known kind ({', '.join(READERS)})")
+    return files
 
 
 def class_files(root: Path) -> Iterator[tuple[Path, str, str]]:

@@ -8,9 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
-from sklearn.svm import SVC
 from tqdm.auto import tqdm
 
 from shapecore.datasets import open_dataset
@@ -18,8 +15,8 @@ from shapecore.projection.batch import project
 from shapecore.projection.cloud import cloud_views
 from shapecore.records import Record, provenance, write_record
 from shapecore.scoring import score_classes
+from shapecore.studies.models import FOLDS, pixel_svm
 
-FOLDS = 5
 FIRST_GUESS: dict[str, Any] = {"camera": "oblique", "frame": "fit", "colour": "height", "oversample": 4}
 READINGS: list[dict[str, Any]] = [
     {},
@@ -45,10 +42,7 @@ def compare_readings(dataset: str = "toy", out: str | PathLike[str] = "runs", pr
             [item.source for item in items], partial(cloud_views, **FIRST_GUESS | reading), False, found.up
         )
         labels = np.array([found.classes.index(items[k].label) for k in projected.kept])
-        squares = euclidean_distances(projected.images.reshape(len(labels), -1), squared=True)
-        svm = SVC(C=10, kernel="precomputed", class_weight="balanced")
-        folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
-        predicted = cross_val_predict(svm, np.exp(-2 * squares / squares.mean()), labels, cv=folds)
+        predicted = pixel_svm(projected.images, projected.images, labels)
         rows.append({"images": FIRST_GUESS | reading, **score_classes(labels, predicted, len(found.classes))})
     unreadable = {items[index].name: cause for index, cause in projected.failed.items()}
     record = {
