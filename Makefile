@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: book test lint lab notebooks pictures address bench
+.PHONY: book test lint lab notebooks pictures models address bench waits
 
 book: $(READY)
 	$(BIN)/jupyter-book build book/ --warningiserror --nitpick --keep-going
@@ -24,11 +24,17 @@ notebooks: $(READY)
 pictures: $(READY)
 	$(BIN)/python scripts/modelnet_pictures.py
 
+models: $(READY)
+	$(BIN)/python scripts/measure_models.py
+
 address: $(READY)
 	$(BIN)/python scripts/apply_address.py "$(URL)"
 
 bench: $(READY)
 	$(BIN)/python benchmarks/run.py
+
+waits: $(READY)
+	$(BIN)/python benchmarks/waits.py
 
 $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

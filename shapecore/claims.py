@@ -8,11 +8,23 @@ from scipy.stats import binomtest
 from shapecore.published import PUBLISHED
 from shapecore.records import Record
 from shapecore.scoring import interval
-from shapecore.tables import Row, run_label, with_interval
+from shapecore.tables import Row, data_label, run_label, with_interval
 
 LAYERS = ("fc6", "fc7", "fc8")
 TOLERANCE = 1.5  # points
 HELD, FAILED, CLOSE, UNTESTED = "held", "did not hold here", "too close to tell", "not tested"
+MEASURES = {
+    "accuracy (%)": lambda run: 100 * run["accuracy"],
+    "mAP of the probabilities (%)": lambda run: 100 * run["retrieval"]["probabilities"]["map"],
+    "minutes from raw files": lambda run: run["seconds"] / 60,
+}
+AIMS = [
+    ("modelnet10", "accuracy (%)", 95.5, True),  # half the error of the better paper
+    ("modelnet10", "mAP of the probabilities (%)", 93.3, True),  # PANORAMA-ENN's
+    ("modelnet10", "minutes from raw files", 20, False),
+    ("modelnet40-points", "accuracy (%)", 90, True),
+    ("modelnet40-points", "minutes from raw files", 45, False),
+]
 
 
 def mcnemar(first: Record, second: Record) -> tuple[int, int, float]:
@@ -81,3 +93,15 @@ def claim_rows(records: Iterable[Record]) -> list[Row]:
         "Both: the accuracy on ModelNet40": (UNTESTED, "We have no ModelNet40 meshes."),
     }
     return [{"Claim": claim, "Verdict": verdict, "Evidence": why} for claim, (verdict, why) in claims.items()]
+
+
+def aim_rows(records: Iterable[Record]) -> list[Row]:
+    """What we hoped for from `compact`, and the mean of its seeds."""
+    records, rows = list(records), []
+    for dataset, measure, aim, more_is_better in AIMS:
+        runs = [each for each in records if (each["data"]["name"], run_label(each)) == (dataset, "compact")]
+        values = [MEASURES[measure](run) for run in runs]
+        mean, seeds = np.mean(values), ", ".join(f"{each:.1f}" for each in values)
+        row = {"Measure": measure, "Data": data_label(runs[0]), "Aim": aim, "Ours": f"{mean:.1f}", "Seeds": seeds}
+        rows.append(row | {"Verdict": "met" if (mean >= aim if more_is_better else mean <= aim) else "missed"})
+    return rows

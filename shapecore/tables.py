@@ -113,6 +113,22 @@ def trial_rows(records: Iterable[Record]) -> list[Row]:
     return rows
 
 
+def model_rows(measured: Iterable[Record]) -> list[Row]:
+    """The shipped models on test shapes that were moved, scaled, reordered and turned."""
+    return [
+        {
+            "Model": record["model"],
+            "Test shapes": label,
+            "Accuracy (%)": with_interval([found]),
+            "Unsure (%)": f"{100 * found['unsure']:.1f}",
+            "Calibration gap (%)": f"{100 * found['calibration']['error']:.1f}",
+            "mAP (%)": f"{100 * found['map']:.1f}",
+        }
+        for record in measured
+        for label, found in record["conditions"].items()
+    ]
+
+
 def command_rows(records: Iterable[Record]) -> list[Row]:
     """Each single run: how to make it again, and what it cost."""
     return [

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from shapecore.figures.panels import Panel, Trace, axis, lines, panel, text
+from shapecore.figures.panels import BLUE, GREY, RED, Panel, Trace, axis, lines, panel, text
 from shapecore.records import Record
+from shapecore.scoring import effect
 
 
 def training_curves(record: Record) -> list[Panel]:
@@ -28,6 +29,23 @@ def class_map(record: Record, title: str = "") -> Panel:
         traces.append(trace | {"marker": {"size": 6, "symbol": symbols[k % len(symbols)]}})
     axes = {f"{name}axis": axis(f"t-SNE {name}", showticklabels=False, showgrid=False) for name in "xy"}
     return panel(title, traces, 480, wide=True, showlegend=len(traces) <= 12, **axes)
+
+
+def study_effects(study: Record, title: str = "") -> Panel:
+    """Each variant's gain over the study's first, with its 95% interval. Grey is within the noise."""
+    gains, halves = zip(*([100 * each for each in effect(study, label)] for label in study["variants"]), strict=True)
+    names = [text(f"{label}: {each['class_accuracy']:.1%}") for label, each in study["variants"].items()]
+    colours = [
+        GREY if abs(gain) <= half else BLUE if gain > 0 else RED for gain, half in zip(gains, halves, strict=True)
+    ]
+    trace: Trace = {"type": "scatter", "mode": "markers", "x": gains, "y": names}
+    trace |= {"error_x": {"array": halves, "color": GREY}, "marker": {"size": 10, "color": colours}}
+    trace |= {"hovertemplate": "%{x:+.1f} points<extra></extra>"}
+    layout: dict = {
+        "xaxis": axis("gain (points)", zeroline=True, zerolinecolor=GREY),
+        "yaxis": axis("", type="category", range=[len(names) - 0.5, -0.5], dtick=1, ticksuffix=" "),
+    }
+    return panel(title, [trace], 70 + 30 * len(names), **layout)
 
 
 def precision_recall(record: Record, features: Iterable[str], title: str = "") -> Panel:
