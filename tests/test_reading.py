@@ -55,6 +55,7 @@ CLOUDS = {
     "header.csv": "\ufeffScan of 3 May\n\nX,Y,Z,Intensity\r\n"
     + XYZ.replace(" ", ",").replace("\n", ",0.5\r\n")
     + ",,,\r\n",
+    "pasted.txt": "```csv\n" + XYZ.replace("-", "−") + "```\n",
     "spaced.csv": XYZ.replace(" ", ", "),
     "european.csv": "x;y;z\n" + XYZ.replace(" ", ";").replace(".", ","),
     "quoted-commas.csv": re.sub(r"(\S+)", r'"\1"', XYZ).replace(" ", ",").replace(".", ","),

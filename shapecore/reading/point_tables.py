@@ -19,6 +19,7 @@ COLUMN = r"(?:(?:pos|position|point|points|coord)[ _.:]?)?{axis}(?:[ _(\[/].*)?|
 def read_table(path: Path) -> tuple[np.ndarray, np.ndarray]:
     """A row for each point. The columns named x, y and z count, or else the first three that hold measurements."""
     text = path.read_text("utf-8-sig", errors="replace")
+    text = re.sub(r"(?m)^```.*", "", text).replace("−", "-")  # pasted from a page: a code fence, a typeset minus
     header, first = _first_row(re.sub(r"\A,0,1,2\b", ",x,y,z", text))  # how pandas heads a saved array
     separator, body = _separator(re.sub(COMMENT, "", first[0])), re.sub(COMMENT, "", text[first.start() :])
     # Decimal commas: all the commas if they don't separate, and those in quotes if they do.
