@@ -1,4 +1,4 @@
-"""`compact`, our own model: three small pictures of surface points, and a network that also knows which way is up."""
+"""`compact`, our own model: small panoramas of surface points, and a network that also knows which way is up."""
 
 import numpy as np
 import torch
@@ -16,26 +16,32 @@ def _quarter_turns(*turns: tuple[tuple[int, int, int], int]) -> Tensor:
 # A cube can rest on 6 faces and then face 4 ways. The first of each leaves a shape as it is.
 TIPS = _quarter_turns(*(((1, 0, 0), angle) for angle in (0, 90, 180, 270)), ((0, 1, 0), 90), ((0, 1, 0), 270))
 HEADINGS = _quarter_turns(*(((0, 0, 1), angle) for angle in (0, 90, 180, 270)))
-SLABS = 6
+SHELLS = 6
 
 
-def axis_views(points: Tensor, size: int = 32) -> Tensor:
-    """Points (n, p, 3) seen along x, y and z, as (n, 3, 8, size, size).
+def point_panoramas(points: Tensor, size: int = 32) -> Tensor:
+    """Panoramas of points (n, p, 3) about x, y and z, on the grid of `panoramas`: (n, 3, 8, size, size).
 
-    A pixel has the depth of its points from either side, and how many lie in each of six slabs of depth.
+    A cell has the distance of its farthest point from the axis, one less that of its nearest, and the
+    number of its points in each of six shells around the axis. The shape's radius counts as 1.
     """
-    points = points.transpose(1, 2).contiguous()
-    low, high = points.amin(2, keepdim=True), points.amax(2, keepdim=True)
-    unit = 0.5 + 0.999 * (points - (low + high) / 2) / (high - low).amax(1, keepdim=True).clamp(min=1e-9)
-    x, y, z = (unit * size).long().unbind(1)
-    pixel = (size - 1 - torch.stack([z, z, y], 1)) * size + torch.stack([y, x, x], 1)  # (n, 3 views, p)
-    slab = (SLABS * 0.999 * (points - low) / (high - low).clamp(min=0.1)).long()
-    views = points.new_zeros(len(points), 3, size * size * (2 + SLABS))
-    first = pixel * (2 + SLABS)  # a pixel's channels lie side by side, which convolutions read fastest
-    views.scatter_reduce_(2, first, unit, "amax").scatter_reduce_(2, first + 1, 1 - unit, "amax")
-    views.scatter_add_(2, first + 2 + slab, torch.ones_like(unit))
-    views = views.view(-1, 3, size, size, 2 + SLABS).permute(0, 1, 4, 2, 3)
-    return views.log1p()
+    along = (points - points.mean(1, keepdim=True)).mT.contiguous()  # (n, 3 axes, p)
+    along = along / along.square().sum(1, keepdim=True).amax(2, keepdim=True).sqrt().clamp(min=1e-9)
+    a, b = along.roll(-1, 1), along.roll(-2, 1)
+    distance, angle = torch.hypot(a, b), torch.atan2(b, a) / (2 * torch.pi)
+    top, bottom = along.amax(2, keepdim=True), along.amin(2, keepdim=True)
+    row = _step((top - along) / (top - bottom).clamp(min=0.05), size)  # a sheet's roughness is not magnified
+    shell = _step(distance / distance.amax(2, keepdim=True).clamp(min=1e-9), SHELLS)
+    # A cell's channels lie side by side in memory, where convolutions read them fastest.
+    cell = (row * size + _step(angle % 1, size)) * (2 + SHELLS)
+    images = points.new_zeros(len(points), 3, size * size * (2 + SHELLS))
+    images.scatter_reduce_(2, cell, distance, "amax").scatter_reduce_(2, cell + 1, 1 - distance, "amax")
+    images.scatter_add_(2, cell + 2 + shell, torch.ones_like(distance))
+    return images.view(-1, 3, size, size, 2 + SHELLS).permute(0, 1, 4, 2, 3).log1p()
+
+
+def _step(share: Tensor, steps: int) -> Tensor:
+    return (share * steps).long().clamp(max=steps - 1)
 
 
 def shaken(
@@ -61,7 +67,7 @@ def shaken(
 class Compact(nn.Module):
     """Draws of points (n, draws, p, 3) to class scores (n, classes).
 
-    The three views pass through the same five convolutions and are then joined end to end. The head has
+    The three panoramas pass through the same five convolutions and are then joined end to end. The head has
     two scores for each class: standing upright, and knocked over. `calibrate` fills in the three buffers.
     """
 
@@ -75,7 +81,7 @@ class Compact(nn.Module):
         if size % 8:
             raise ValueError(f"size must be a multiple of 8, not {size}")
         self.classes, self.size = classes, size
-        self.convolutions, inputs = nn.Sequential(), 2 + SLABS
+        self.convolutions, inputs = nn.Sequential(), 2 + SHELLS
         for times, kernel, stride in ((1, 4, 2), (2, 3, 2), (2, 3, 1), (4, 3, 2), (4, 3, 1)):
             convolution = nn.Conv2d(inputs, inputs := times * width, kernel, stride, padding=1, bias=False)
             self.convolutions.extend([convolution, nn.BatchNorm2d(inputs), nn.ReLU(inplace=True)])
@@ -89,7 +95,7 @@ class Compact(nn.Module):
 
     def look(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """One pass over points (n, p, 3): the scores (n, 2 * classes) and the features."""
-        maps = self.convolutions(axis_views(points, self.size).flatten(0, 1))  # (n * 3, 128, 4, 4)
+        maps = self.convolutions(point_panoramas(points, self.size).flatten(0, 1))  # (n * 3, 128, 4, 4)
         features = self.dense(maps.permute(0, 2, 3, 1).reshape(len(points), -1))
         return self.head(self.dropout(features)), features
 

@@ -6,10 +6,8 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-import torch
 
 from shapecore import Shape, cloud_views, panoramas
-from shapecore.networks.compact import axis_views
 from shapecore.projection.panorama import standardized
 from shapecore.projection.surface import surface_points
 from shapecore.shape import rodrigues
@@ -38,10 +36,6 @@ def twelve_views(shape: Shape, size: int = 24) -> np.ndarray:
         row, column = (size * (0.5 + 0.499 * np.array([-up, right]))).astype(int)
         np.maximum.at(view, row * size + column, (2 - away).astype(np.float32))
     return standardized(views.reshape(12, size, size))
-
-
-def _axis_views(shape: Shape) -> np.ndarray:
-    return axis_views(torch.from_numpy(surface_points(shape, draws=1)), 16)[0].numpy()
 
 
 def _six(shape: Shape) -> np.ndarray:
@@ -96,7 +90,7 @@ QUESTIONS: dict[str, dict[str, Variant]] = {
     "points": {
         "panoramas of meshes": PANORAMAS,
         "panoramas of 1,024 points": Variant(chain(points_of, MEDIUM)),
-        "axis views of 1,024 points": Variant(_axis_views),
+        "panoramas of 128 points": Variant(chain(partial(points_of, count=128), MEDIUM)),
     },
     "scans": {
         "meshes": CLOUDS,
