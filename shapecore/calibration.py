@@ -13,8 +13,13 @@ UNSURE = 0.05  # the share of held-out shapes of known classes that may be calle
 
 
 def calibrate(network: Compact, training: Split, validation: Split) -> None:
-    """Set the network's class prototypes from `training`, and its temperature and threshold from `validation`."""
+    """Set the network's draws and prototypes from `training`, and its temperature and threshold from `validation`."""
     chosen = np.concatenate([np.flatnonzero(training.labels == k)[:50] for k in range(network.classes)])
+    # A network that learned from sparse clouds has never seen a full panorama, and must not be shown one.
+    distinct = [
+        len(np.unique(each.reshape(-1, 3) @ [1, np.e, np.pi])) for each in training.images[training.rows[chosen]]
+    ]
+    network.draws.fill_(max(round(np.quantile(distinct, 0.9) / training.images.shape[2]), 1))
     known = outputs(network, Split(training.images, training.rows[chosen], training.labels[chosen]))["features"]
     means = np.array([known[training.labels[chosen] == k].sum(axis=0) for k in range(network.classes)])
     network.prototypes.copy_(normalize(torch.from_numpy(means)))

@@ -10,12 +10,13 @@ from scipy.special import softmax
 from sklearn.calibration import calibration_curve
 
 from shapecore import Shape
-from shapecore.calibration import best_temperature, threshold
+from shapecore.calibration import best_temperature, calibrate, threshold
 from shapecore.networks.compact import HEADINGS, TIPS, Compact, point_panoramas, shaken
 from shapecore.projection.surface import squaring_turn, surface_points
 from shapecore.schedule import OneCycle
 from shapecore.scoring import calibration
 from shapecore.toys import toy
+from shapecore.training import Split
 
 
 def test_the_panoramas_are_those_of_a_plain_loop():
@@ -28,7 +29,7 @@ def test_the_panoramas_are_those_of_a_plain_loop():
             row = min(int(8 * (heights.max() - height) / np.ptp(heights)), 7)
             cell = expected[axis, :, row, int(np.angle(around, deg=True) % 360 // 45)]
             cell[:2] = np.maximum(cell[:2], [abs(around), 1 - abs(around)])
-            cell[2 + min(int(6 * abs(around) / np.hypot(a, b).max()), 5)] += 1
+            cell[2 + min(int(6 * abs(around) / np.hypot(a, b).max()), 5)] += 1000 / 200
     np.testing.assert_allclose(point_panoramas(torch.tensor(given)[None], 8)[0], np.log1p(expected), atol=1e-9)
 
 
@@ -76,6 +77,14 @@ def test_a_shapes_vote_does_not_depend_on_its_batch():
     points = torch.tensor(np.array([surface_points(toy("desk", k), 64) for k in range(8)]))
     together, alone = network.vote(points, poses), network.vote(points[7:], poses[7:])
     torch.testing.assert_close({name: value[7:] for name, value in together.items()}, alone, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("count", "draws"), [(20, 1), (64, 1), (128, 2), (5000, 4)])
+def test_a_network_is_shown_no_more_points_than_it_learned_from(count, draws):
+    points = np.array([surface_points(toy("desk", k).sample(count), 64) for k in range(4)])
+    network, split = Compact(2, size=8, width=4), Split(points, np.arange(4), np.arange(4) % 2)
+    calibrate(network, split, split)
+    assert network.draws == draws
 
 
 def test_one_cycle_rises_falls_and_keeps_the_last_epoch():

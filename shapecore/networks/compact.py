@@ -23,7 +23,7 @@ def point_panoramas(points: Tensor, size: int = 32) -> Tensor:
     """Panoramas of points (n, p, 3) about x, y and z, on the grid of `panoramas`: (n, 3, 8, size, size).
 
     A cell has the distance of its farthest point from the axis, one less that of its nearest, and the
-    number of its points in each of six shells around the axis. The shape's radius counts as 1.
+    number of its points, per thousand, in each of six shells around the axis. The shape's radius counts as 1.
     """
     along = (points - points.mean(1, keepdim=True)).mT.contiguous()  # (n, 3 axes, p)
     along = along / along.square().sum(1, keepdim=True).amax(2, keepdim=True).sqrt().clamp(min=1e-9)
@@ -36,7 +36,7 @@ def point_panoramas(points: Tensor, size: int = 32) -> Tensor:
     cell = (row * size + _step(angle % 1, size)) * (2 + SHELLS)
     images = points.new_zeros(len(points), 3, size * size * (2 + SHELLS))
     images.scatter_reduce_(2, cell, distance, "amax").scatter_reduce_(2, cell + 1, 1 - distance, "amax")
-    images.scatter_add_(2, cell + 2 + shell, torch.ones_like(distance))
+    images.scatter_add_(2, cell + 2 + shell, torch.full_like(distance, 1000 / points.shape[1]))
     return images.view(-1, 3, size, size, 2 + SHELLS).permute(0, 1, 4, 2, 3).log1p()
 
 
@@ -45,12 +45,12 @@ def _step(share: Tensor, steps: int) -> Tensor:
 
 
 def shaken(
-    points: Tensor, labels: Tensor, classes: int, tipped: float = 0.33, stretch: float = 0.15
+    points: Tensor, labels: Tensor, classes: int, tipped: float = 0.33, stretch: float = 0.15, sparse: float = 0.2
 ) -> tuple[Tensor, Tensor]:
-    """A training batch: one draw of each shape, stretched, mirrored and facing any of four ways.
+    """A training batch: each shape stretched, mirrored and facing any of four ways.
 
     A share `tipped` of the shapes is also knocked over, most by quarter turns and some by any angle.
-    Those get their class's second label, `label + classes`.
+    Those get their class's second label, `label + classes`. A share `sparse` keep just one of their draws.
     """
     count = len(points)
     scales = 1 + stretch * (2 * torch.rand(count, 1, 3) - 1)
@@ -60,17 +60,18 @@ def shaken(
     tips = torch.where(torch.rand(count, 1, 1) < 0.15, askew, TIPS[torch.randint(1, 6, (count,))])
     fallen = torch.rand(count) < tipped
     poses = torch.where(fallen[:, None, None], HEADINGS[torch.randint(4, (count,))] @ tips @ upright, upright)
-    draw = int(torch.randint(points.shape[1], ()))
-    return points[:, draw, None] @ poses.mT[:, None], labels + classes * fallen
+    one = points[:, int(torch.randint(points.shape[1], ())), None]
+    return torch.where(torch.rand(count, 1, 1, 1) < sparse, one, points) @ poses.mT[:, None], labels + classes * fallen
 
 
 class Compact(nn.Module):
     """Draws of points (n, draws, p, 3) to class scores (n, classes).
 
     The three panoramas pass through the same five convolutions and are then joined end to end. The head has
-    two scores for each class: standing upright, and knocked over. `calibrate` fills in the three buffers.
+    two scores for each class: standing upright, and knocked over. `calibrate` fills in the four buffers.
     """
 
+    draws: Tensor  # how many draws a pass takes: no more than differed in the training shapes
     temperature: Tensor
     prototypes: Tensor
     familiar: Tensor
@@ -88,6 +89,7 @@ class Compact(nn.Module):
         joined = 3 * inputs * (size // 8) ** 2
         self.dense = nn.Sequential(nn.Linear(joined, features, bias=False), nn.BatchNorm1d(features), nn.ReLU())
         self.dropout, self.head = nn.Dropout(0.2), nn.Linear(features, 2 * classes)
+        self.register_buffer("draws", torch.tensor(1))
         self.register_buffer("temperature", torch.ones(()))
         self.register_buffer("prototypes", torch.zeros(classes, features))
         self.register_buffer("familiar", torch.zeros(()))
@@ -100,7 +102,7 @@ class Compact(nn.Module):
         return self.head(self.dropout(features)), features
 
     def forward(self, points: Tensor) -> Tensor:
-        scores = self.look(points[:, 0])[0]
+        scores = self.look(points.flatten(1, 2))[0]
         return scores if self.training else scores[:, : self.classes]
 
     def describe(self, points: Tensor) -> dict[str, Tensor]:
@@ -118,8 +120,9 @@ class Compact(nn.Module):
         features = points.new_zeros(*poses.shape[:2], self.head.in_features)
         tried = poses.flatten(2).any(2)
         for k, heading in enumerate(HEADINGS.to(points)):
+            chosen = points.roll(k, 1)[:, : int(self.draws)].flatten(1, 2)
             for shape, pose in (pairs.T for pairs in tried.nonzero().split(32)):
-                scores, seen = self.look(points[shape, k % points.shape[1]] @ (heading @ poses[shape, pose]).mT)
+                scores, seen = self.look(chosen[shape] @ (heading @ poses[shape, pose]).mT)
                 upright = scores.softmax(1)[:, : self.classes] + 1e-12
                 votes[shape, pose] += upright
                 features[shape, pose] += upright.sum(1, keepdim=True) * seen
