@@ -3,7 +3,18 @@
 import os
 import tempfile
 
+import pytest
+
+from shapecore.files import data_home
+
 collect_ignore_glob = ["book/_build", "book/_ext", "book/*.py"]
+REAL_DATA = data_home()
+
+
+@pytest.fixture
+def real_data():
+    """Where the user's own ModelNet is, if anywhere. Tests only read it."""
+    return REAL_DATA
 
 
 def pytest_configure(config):

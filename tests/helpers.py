@@ -1,13 +1,21 @@
 """Shapes and files that the tests make for themselves."""
 
+import shlex
+
 import numpy as np
 from hypothesis import settings, strategies
+from typer.testing import CliRunner
 
 from shapecore import Shape
+from shapecore.cli import app
 from shapecore.toys import toy
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 seeds = strategies.integers(0, 2**32 - 1)
+
+
+def command(line):
+    return CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
 
 
 def soup(seed, faces=20):

@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 from helpers import off_text, write
+from joblib import parallel_config
 
 from shapecore import load, panoramas
 from shapecore.projection import batch
@@ -27,6 +28,16 @@ def test_the_images_are_those_of_each_source_in_order(files):
     images = batch.project([*files, toy("car")], SMALL).images
     assert isinstance(images, np.memmap)
     np.testing.assert_array_equal(images, [SMALL(shape) for shape in [*map(load, files), toy("car")]])
+
+
+def test_dask_workers_give_the_same_images(files, reads):
+    from distributed import Client
+
+    cluster = Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, parallel_config("dask"):
+        images = batch.project(files, SMALL).images
+    assert not reads  # nothing was read in this process
+    np.testing.assert_array_equal(images, [SMALL(load(file)) for file in files])
 
 
 def test_only_changed_content_is_projected_again(files, reads):

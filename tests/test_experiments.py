@@ -1,4 +1,3 @@
-import shlex
 import shutil
 from urllib.error import URLError
 
@@ -7,12 +6,10 @@ import pytest
 import torch
 import torchvision
 from filelock import FileLock
-from helpers import obj_text, off_text, write, write_classes
+from helpers import command, obj_text, off_text, write, write_classes
 from PIL import Image
-from typer.testing import CliRunner
 
 from shapecore import load, panoramas
-from shapecore.cli import app
 from shapecore.datasets import open_dataset
 from shapecore.experiments import prepare, reproduce
 from shapecore.networks.weights import load_weights
@@ -31,10 +28,6 @@ TINY_FLAGS = "cnn-svm --set size=8 --set filters=[4,8] --set epochs=2 --set rate
 @pytest.fixture(autouse=True)
 def _elsewhere(tmp_path, monkeypatch, home):
     monkeypatch.chdir(tmp_path)
-
-
-def command(line):
-    return CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
 
 
 def test_the_command_in_a_record_makes_that_record_again(folder):

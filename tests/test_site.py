@@ -8,17 +8,20 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import nbformat
 import pytest
 import yaml
+from helpers import off_text, write
 from playwright.sync_api import expect, sync_playwright
 from plotly.offline import get_plotlyjs
 
 from shapecore.figures import Slider, bars, explore, sliders
+from shapecore.toys import toy
 
 BOOK = Path(__file__).parents[1] / "book"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -95,24 +98,34 @@ def test_a_figure_for_colab_works_on_a_page_of_its_own(page, monkeypatch):
     expect(page.locator(".bartext")).to_have_text("2")
 
 
-def test_sliders_are_live_in_jupyterlab(page, tmp_path):
-    shutil.copy(BOOK / "clouds.ipynb", tmp_path)
+@contextmanager
+def in_jupyterlab(page, notebook):
+    """Open a notebook and run all its cells."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port, token = probe.getsockname()[1], secrets.token_hex()
     flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--LabApp.expose_app_in_browser=True"]
     flags += ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    folders = {f"JUPYTERLAB_{name}_DIR": str(tmp_path / name) for name in ("SETTINGS", "WORKSPACES")}
+    folders = {f"JUPYTERLAB_{name}_DIR": str(notebook.parent / name) for name in ("SETTINGS", "WORKSPACES")}
     environment = os.environ | folders | {"JUPYTER_TOKEN": token, "SHAPECORE_STATIC_FIGURES": ""}
-    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *flags], cwd=tmp_path, env=environment)
+    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *flags], cwd=notebook.parent, env=environment)
     try:
         for _ in range(240):
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 break
             time.sleep(0.25)
-        page.goto(f"http://127.0.0.1:{port}/lab/tree/clouds.ipynb?token={token}")
+        page.goto(f"http://127.0.0.1:{port}/lab/tree/{notebook.name}?token={token}")
         idle = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         page.wait_for_function(idle, timeout=90_000)
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        yield
+        page.goto("about:blank")
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+def test_sliders_are_live_in_jupyterlab(page, tmp_path):
+    with in_jupyterlab(page, Path(shutil.copy(BOOK / "clouds.ipynb", tmp_path))):
         page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(8)")
         figure = page.locator(".widget-vbox").first
         figure.scroll_into_view_if_needed(timeout=90_000)
@@ -121,7 +134,19 @@ def test_sliders_are_live_in_jupyterlab(page, tmp_path):
         figure.locator(".noUi-handle").press("ArrowLeft")
         expect(figure.locator(".shapecore-title").last).not_to_have_text(title, timeout=30_000)
         assert figure.evaluate(PLOTTED) != before
-        page.goto("about:blank")
-    finally:
-        server.terminate()
-        server.wait(30)
+
+
+def test_uploaded_files_are_drawn_or_refused(page, tmp_path):
+    code = "from shapecore.figures import *\nupload(lambda shape, name: show(solid(shape), caption=f'{name} {shape}'))"
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=kernel), tmp_path / "a.ipynb"
+    )
+    files = [write(tmp_path / "bad.stl", "text"), write(tmp_path / "CUBE.OFF", off_text(toy("cube")))]
+    with in_jupyterlab(page, tmp_path / "a.ipynb"):
+        with page.expect_file_chooser(timeout=90_000) as chooser:
+            page.locator(".widget-upload").click(timeout=90_000)
+        chooser.value.set_files(files)
+        expect(page.get_by_text("bad.stl: the file is cut short")).to_be_visible(timeout=60_000)
+        expect(page.get_by_text(f"CUBE.OFF {toy('cube')}")).to_be_visible(timeout=60_000)
+        expect(page.locator(".js-plotly-plot")).to_have_count(1, timeout=60_000)
