@@ -2,7 +2,7 @@ title: shapecore
 author: the shapecore maintainers
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [reference/speed-table.md, _build, _ext, runs, "**.ipynb_checkpoints"]
+exclude_patterns: ["reference/*-table.md", _build, _ext, runs, "**.ipynb_checkpoints"]
 bibtex_bibfiles: [references.bib]
 
 repository:

@@ -16,10 +16,16 @@ parts:
   - caption: Results
     chapters:
       - file: results
+      - file: questions
+  - caption: Beyond the papers
+    chapters:
+      - file: compact
+      - file: own_shapes
   - caption: Reference
     chapters:
       - file: reference/commands
       - file: reference/files
+      - file: reference/models
       - file: reference/departures
       - file: reference/api
       - file: reference/speed

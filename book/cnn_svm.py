@@ -364,6 +364,7 @@ say(
 # - **Not the SVM's scaling.** Standardized features did no better on the validation split.
 # - **Perhaps the picture.** It is the largest gap in the paper. But none of [our readings](clouds.ipynb) took a
 #   quick classifier to the paper's figure, and we have trained the full network on only one of them.
+#   [Sampling the surface](questions.ipynb) in place of the wires gains about what we lack, but is not the paper's method.
 #
 # The way from the last maps to the dense layer, and the training head, are also our readings, and untested.
 #

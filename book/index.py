@@ -82,20 +82,24 @@ table(
     accuracy_rows(find_records()),
     "Our accuracy on the test split, with its 95% interval, beside the published one. The papers used the "
     "complete sets of meshes. Yin et al. built on the image network AlexNet, so "
-    "resnet18 is another backbone.",
+    "resnet18 is another backbone. Our two sources for DeepPano disagree, and compact is our own model.",
 )
 
 # %% [markdown]
 # ## How to read this book
 #
-# You need to know NumPy and to have trained one network. Two chapters read a little PyTorch. Start with
-# [meshes and point clouds](shapes.ipynb). After that the two parts can be read in either order, and
+# You need to know NumPy and to have trained one network. Three chapters read a little PyTorch. Start with
+# [meshes and point clouds](shapes.ipynb). After that the papers' two parts can be read in either order, and
 # each takes about two hours with its exercises.
 #
 # | Part | Chapters |
 # |---|---|
 # | 3V-DepthPano | [From mesh to panorama](panoramas.ipynb), [three branches](depthpano.ipynb), [finding look-alikes](retrieval.ipynb) |
 # | CNN-SVM | [From vertices to twelve channels](clouds.ipynb), [the network and the SVM](cnn_svm.ipynb) |
+# | Results | [The papers' tables](results.ipynb), [their open questions](questions.ipynb) |
+# | Beyond the papers | [Our own model](compact.ipynb), [your own shapes](own_shapes.ipynb) |
+#
+# If you only want to name or search your own files, go straight to the last one.
 #
 # > **Our reading.** A box like this marks each place where a paper is silent or we depart from it.
 # > [One page](reference/departures.md) lists them all.

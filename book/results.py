@@ -46,7 +46,7 @@ records = find_records(folder=FOLDER)
 #   another sample of as many shapes: about two points either way. They leave out the luck of the seed.
 # - **We train on a little less than the papers did**, because the validation split is held out.
 # - **The test split was not wholly unseen.** Rough prototypes were scored on it. So was an earlier form of
-#   `depthpano-resnet18`, which [fell short](reference/departures.md). Every setting of the
+#   `depthpano-resnet18`, which [fell short](reference/departures.md), and one of [`compact`](compact.ipynb). Every setting of the
 #   recipes here was chosen on training and validation shapes.
 # - **A miss is not a refutation.** Both papers leave gaps, and our copies lack their figures. Each gap that
 #   we [filled in](reference/departures.md) may differ from what the authors did.
@@ -57,14 +57,14 @@ records = find_records(folder=FOLDER)
 # it or within 1.5 points, the aim that we set beforehand. If ours is lower but its interval still holds the
 # paper's figure, it is "too close to tell". To compare two of our models, we count the test shapes that only
 # one gets right. **McNemar's test** gives the chance $p$ of so uneven a count between equally good models, and
-# we ask for $p < 0.05$.
+# we ask for $p < 0.05$. Two verdicts rest on the cheaper [studies](questions.ipynb) of the next chapter.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 from shapecore.claims import claim_rows
 from shapecore.figures import table
 
 table(
-    claim_rows(find_records()),
+    claim_rows(find_records(), find_records("modelnet10", "studies", kind="")),
     "The papers' claims, against our runs on 4,827 of ModelNet10's 4,899 meshes.",
 )
 
@@ -73,7 +73,7 @@ table(
 #
 # The quoted rows are other methods of the time. Most take pictures of a shape, as ours do. 3D ShapeNets and
 # Garcia-Garcia's PointNet take **voxels**, a 3D grid of filled and empty cells. DeepPano has two rows because
-# our two sources disagree.
+# our two sources disagree. `compact` is [our own model](compact.ipynb), and is in neither paper.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 import numpy as np
@@ -95,8 +95,8 @@ table(
 )
 table(
     comparison_rows(records, "modelnet40"),
-    "ModelNet40. The papers used meshes, which we lack. A run on modelnet40-points would have "
-    "another input: in particular, CNN-SVM would have no vertices to join.",
+    "ModelNet40. The papers used meshes, which we lack. Our rows have "
+    "another input, 1,024 points a shape, so CNN-SVM has no vertices to join. The next chapter measures what that costs.",
 )
 
 # %% [markdown]
@@ -238,12 +238,6 @@ wanted = [
     ("cnn-svm", "modelnet40", "We have no ModelNet40 meshes."),
     ("depthpano-alexnet", "modelnet40", "We have neither the weights nor the meshes."),
     ("depthpano-alexnet", "shapenetcore55", "Yin's Table 3. ShapeNet needs a licence."),
-    ("deeppano", "modelnet10", "Not recorded yet."),
-    *(
-        (name, f"modelnet{n}-points", "Not recorded yet.")
-        for n in (10, 40)
-        for name in ("cnn-svm", "depthpano-resnet18")
-    ),
 ]
 rows = [
     {"Command": f"shapecore reproduce {name} --dataset {data}", "Why not": why}

@@ -1,14 +1,14 @@
 """The papers' claims, each with a verdict computed from run records."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.stats import binomtest
 
-from shapecore.published import PUBLISHED
+from shapecore.published import METHOD_OF, PUBLISHED
 from shapecore.records import Record
-from shapecore.scoring import interval
-from shapecore.tables import Row, data_label, run_label, with_interval
+from shapecore.scoring import effect, interval
+from shapecore.tables import Row, by_seed, data_label, run_label, with_interval
 
 LAYERS = ("fc6", "fc7", "fc8")
 TOLERANCE = 1.5  # points
@@ -37,8 +37,9 @@ def mcnemar(first: Record, second: Record) -> tuple[int, int, float]:
     return wins, losses, binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
 
 
-def claim_rows(records: Iterable[Record]) -> list[Row]:
-    """Claim, verdict and evidence, from the runs on ModelNet10's meshes."""
+def claim_rows(records: Sequence[Record], studies: Iterable[Record]) -> list[Row]:
+    """Claim, verdict and evidence, from the runs and the studies on ModelNet10's meshes."""
+    studied = {each["study"]: each for each in studies}
     runs: dict[str, list[Record]] = {}
     for record in records:
         if record["data"]["name"] == "modelnet10":
@@ -70,6 +71,16 @@ def claim_rows(records: Iterable[Record]) -> list[Row]:
         listed = ", ".join(f"{value:.1f} for {layer}" for layer, value in found.items())
         return HELD if found["fc7"] == max(found.values()) else FAILED, f"With {name}, mAP is {listed}."
 
+    def in_miniature(study: str, rival: str, margin: float = 0) -> tuple[str, str]:
+        """Whether a study's first variant is surely better than `rival` less a margin."""
+        gain, half = (100 * each for each in effect(studied[study], rival))
+        verdict = f"{HELD} in a study" if gain + half < margin else FAILED if gain - half > margin else CLOSE
+        return verdict, f"With a cheap stand-in model, {rival} score {gain:+.1f} ± {half:.1f} points."
+
+    on_points = [each for each in by_seed(records) if each[0]["data"]["name"] == "modelnet40-points"]
+    forty = [
+        f"{run_label(each[0])} {with_interval(each)}" for each in on_points if each[0]["recipe"]["name"] in METHOD_OF
+    ]
     firsts = {name: each[0] for name, each in runs.items()}
     firsts |= {"its softmax": firsts["cnn-svm"]["softmax"]} if "cnn-svm" in firsts else {}
     maps = {name: 100 * found["map"] for name, found in firsts["depthpano-resnet18"]["retrieval"].items()}
@@ -85,12 +96,15 @@ def claim_rows(records: Iterable[Record]) -> list[Row]:
             + ".",
         ),
         "Yin: fc7 retrieves best": best_layer("depthpano-alexnet-scratch"),
-        "Yin: nearly MVCNN's accuracy in a quarter of the time": (UNTESTED, "We have not trained MVCNN."),
+        "Yin: nearly MVCNN's accuracy, from a quarter of the views": in_miniature("views", "12 views", TOLERANCE),
         "Hoang: the accuracy": reaches("cnn-svm", "CNN-SVM"),
         "Hoang: it beats 3V-DepthPano on ModelNet10": beats("cnn-svm", "depthpano-resnet18"),
         "Hoang's premise: an SVM does better than a softmax": beats("cnn-svm", "its softmax"),
-        "Hoang: interpolation helps": (UNTESTED, "We have not trained on the bare vertices."),
-        "Both: the accuracy on ModelNet40": (UNTESTED, "We have no ModelNet40 meshes."),
+        "Hoang: interpolation helps": in_miniature("interpolation", "bare vertices"),
+        "Both: the accuracy on ModelNet40": (
+            UNTESTED,
+            f"We have no meshes. From 1,024 points: {'; '.join(forty) or 'no run'}.",
+        ),
     }
     return [{"Claim": claim, "Verdict": verdict, "Evidence": why} for claim, (verdict, why) in claims.items()]
 
