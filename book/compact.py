@@ -249,9 +249,24 @@ show(
     caption=f"The first seed on {data_label(first)}. The training loss is the higher one because it includes "
     "the shapes that were knocked over.",
 )
+classes, mistakes = (
+    first["data"]["classes"],
+    np.array(first["confusion"]) * (1 - np.eye(10, dtype=int)),
+)
+pairs = [
+    [classes.index(name) for name in pair]
+    for pair in (("desk", "table"), ("dresser", "night_stand"))
+]
+within = sum(mistakes[np.ix_(pair, pair)].sum() for pair in pairs)
+say(
+    f"Of this run's {mistakes.sum()} mistakes, {within} are between desks and tables, or dressers and night stands."
+)
 
 # %% [markdown]
-# @RESULT
+# It beats both papers' figures in a few minutes, but misses our aims. On ModelNet10 the cause is those two pairs of classes.
+# They differ much in size and use, which the files do not show, and [some identical files](results.ipynb) carry both
+# labels. The validation split scores higher than the test split, and is too small to tell close recipes apart. On ModelNet40 it is less than a point short. We have not tried a much wider network or a
+# much longer schedule, for which the aims leave time.
 #
 # ## Knowing when it doesn't know
 #

@@ -152,7 +152,7 @@ table(
 )
 
 # %% [markdown]
-# Note the one-sided scans. The models have seen only whole objects, alone, with no floor or wall. Cut the
+# Our aim for the first row was 92%, and it falls just short. Note also the one-sided scans. The models have seen only whole objects, alone, with no floor or wall. Cut the
 # object out of a scene first, and expect little from a scan of one side.
 #
 # ## Find look-alikes

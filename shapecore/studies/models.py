@@ -42,8 +42,9 @@ class Branches(nn.Module):
     With `blend_after=None` the views' last maps are joined end to end instead.
     """
 
-    def __init__(self, classes: int, views: int, rows: int, columns: int, blend_after: int | None) -> None:
+    def __init__(self, classes: int, size: tuple[int, ...], blend_after: int | None) -> None:
         super().__init__()
+        views, rows, columns = size
         self.blend_after, inputs = blend_after, 64 * (rows // 8) * (columns // 8) * (1 if blend_after else views)
         self.layers = nn.ModuleList(
             nn.Sequential(nn.Conv2d(a, b, 3, 2, 1, bias=False), nn.BatchNorm2d(b), nn.ReLU())
@@ -85,7 +86,7 @@ def small_network(
             repeated = [np.resize(few, len(rows)) for few, rows in zip(thinned, members, strict=True)]
             taught = np.concatenate(repeated if rare == "oversampled" else thinned)
         torch.manual_seed(fold)
-        network = Branches(labels.max() + 1, *images.shape[1:], blend_after=blend_after)
+        network = Branches(labels.max() + 1, images.shape[1:], blend_after)
         training = Split(images, taught, labels[taught])
         # The last epoch is kept, whatever it scores, so a token validation split will do.
         train(network, training, Split(images, taught[:1], labels[taught[:1]]), schedule, fold, progress=False)
