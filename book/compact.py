@@ -69,7 +69,7 @@ from shapecore.toys import toy
 #
 # | The studies found | So `compact` |
 # |---|---|
-# | Sampling by area beats Hoang's wires, and 1,024 points are as good as a mesh. | Works on points, from meshes and clouds alike. |
+# | Sampling by area beats Hoang's wires, and for the pixel SVM 1,024 points are as good as a mesh. | Works on points, from meshes and clouds alike. |
 # | Three coarse panoramas are enough. | Draws three, of 32 by 32. |
 # | Concatenation beats blend pooling. | Joins the three end to end. |
 # | The SVM adds little. | Ends in a softmax. |
@@ -77,9 +77,12 @@ from shapecore.toys import toy
 #
 # ## Panoramas of points
 #
-# We take 4,096 points, in four draws of 1,024. A smaller cloud repeats its own. With points in place of triangles there are no rays to cast. Each point simply falls into the cell of its height and its
+# We take 4,096 points, which a network finds a little better than 1,024. They come in four **draws**, so that training can
+# also show it just one, as a sparse scan would. A smaller cloud repeats its own points.
+#
+# With points in place of triangles there are no rays to cast. Each point simply falls into the cell of its height and its
 # angle. A cell then has eight channels. The first is its farthest point's distance from the axis, which is Yin's depth, and the second
-# tells of its nearest point. The other six count its points in six **shells** around the axis, so a panorama also sees what lies
+# is one minus its nearest point's distance. The other six count its points in six **shells** around the axis, so a panorama also sees what lies
 # inside, such as a drawer or a shelf.
 
 # %%
@@ -113,7 +116,7 @@ explore(
 )
 
 # %% [markdown]
-# The legs stand at the corners, so they are four stripes in the outer shells. The seat reaches from the axis outward, so it is a level band in every shell.
+# The legs stand at the corners, so they are four stripes in the outer shells. The seat reaches from the axis outward, so it is a level band in the inner ones.
 #
 # Drawing is so cheap that it happens inside the network, anew for each batch. So training can stretch, mirror, turn and thin the
 # points first, and the network never meets the same picture twice.
@@ -130,12 +133,12 @@ print(f"{sum(each.numel() for each in Compact(classes=10).parameters()):,} weigh
 # %% [markdown]
 # ## Which way is up?
 #
-# A cube can rest on any of six faces and then face four ways, which makes 24 poses. We could teach the network
+# A cube can rest on any of six faces and then take four **headings**, or turns about the vertical, which makes 24 poses. We could teach the network
 # every class in every pose, but a small network has little room to spare. Instead it learns to tell when a shape is
 # *not* upright. Its head has two scores for each class, such as "upright chair" and "fallen chair". In training, a third of the
 # shapes are knocked over and given the second label.
 
-# %%
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide how a batch is made", "code_prompt_show": "Show how a batch is made"} tags=["hide-cell"]
 show_source(shaken)
 
 # %% [markdown]
@@ -173,13 +176,14 @@ explore(
 )
 
 # %% [markdown]
-# For box-like ones. A cube is the same on every side, and a dresser on its side is nearly another dresser, or a night stand. That is why
+# For box-like ones: slide to the cube. A cube is the same on every side, and a dresser on its side is nearly another dresser, or a night stand. That is why
 # a model that is told which way is up does a little better.
 #
 # ### Any angle at all
 #
 # Six tries are enough only if the shape lies square with the axes. Most made things have large flat faces at right
-# angles, so we look for the rotation $R$ that points the most surface along an axis. With unit normals $n_i$ sampled by area, it maximizes
+# angles, so we look for the rotation $R$ that points the most surface along an axis. A **normal** is an arrow of length 1 that points
+# straight out of the surface. With normals $n_i$ sampled by area, $R$ maximizes
 #
 # $$\sum_i \sum_{k=1}^{3} (R\,n_i)_k^8 .$$
 #
@@ -223,7 +227,8 @@ print(
 # ## On real ModelNet
 #
 # Here the model is told that $z$ is up, as the papers' models are. [The next chapter](own_shapes.ipynb) scores it
-# on shapes in any pose. We set the aims before we began, and chose the settings on training shapes only.
+# on shapes in any pose. We set the aims before we began: on ModelNet10, half the better paper's
+# error and PANORAMA-ENN's mAP; on ModelNet40, to pass PointNet. We chose the settings on training shapes only.
 #
 # > **A second look at the test split.** An earlier recipe, which saw 1,024 points at a time, scored 93.1% on ModelNet10's test split with
 # > one seed; its record is in commit `f8ce5b5`. Having missed the aim, we tried two changes on held-out training shapes, with no record, and kept the one that
@@ -246,8 +251,8 @@ show(
         first["data"]["classes"],
         "Test shapes, by true and predicted class",
     ),
-    caption=f"The first seed on {data_label(first)}. The training loss is the higher one because it includes "
-    "the shapes that were knocked over.",
+    caption=f"The first seed on {data_label(first)}. The two losses cannot be compared: training has twenty "
+    "labels, and validation only the ten upright ones.",
 )
 classes, mistakes = (
     first["data"]["classes"],
@@ -263,9 +268,9 @@ say(
 )
 
 # %% [markdown]
-# It beats both papers' figures in a few minutes, but misses our aims. On ModelNet10 the cause is those two pairs of classes.
-# They differ much in size and use, which the files do not show, and [some identical files](results.ipynb) carry both
-# labels. The validation split scores higher than the test split, and is too small to tell close recipes apart. On ModelNet40 it is less than a point short. We have not tried a much wider network or a
+# In a few minutes it reaches the better paper's figure on each set, though its lead is within the noise. It misses our aims. On ModelNet10 the cause is those two pairs of classes.
+# Real ones differ mainly in size and use, which the files do not show. Eight pairs of identical files even carry
+# both labels of one of those pairs. The validation split scores higher than the test split, and is too small to tell close recipes apart. On ModelNet40 the accuracy is less than a point short. We have not tried a much wider network or a
 # much longer schedule, for which the aims leave time.
 #
 # ## Knowing when it doesn't know
@@ -290,7 +295,7 @@ show(
     lines(
         curves | {"ideal": ([0, 100], [0, 100])}, "confidence (%)", "named rightly (%)"
     ),
-    caption="The shipped models on their test shapes in random poses, for each tenth of confidence that has ten shapes or more.",
+    caption="The shipped models on their test shapes in one of the 24 poses, for each tenth of confidence that has ten shapes or more. Most shapes are in the top tenth, so the rest of a curve is noisy.",
 )
 strangers, known = (
     measured[0]["strangers"],

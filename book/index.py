@@ -73,7 +73,8 @@ explore(
 # ## The results at a glance
 #
 # We found no public code for either paper, so everything here is rebuilt from their text. The test is
-# ModelNet10, ten classes of furniture, of which our copy lacks the 72 largest files. Each of our
+# ModelNet10, ten classes of furniture, of which our copy lacks the 72 largest files. We have the forty
+# classes of ModelNet40 only as points. Each of our
 # numbers is computed from the stored record of a run. [The results chapter](results.ipynb) gives the
 # command behind each one, and says which of the papers' claims held.
 

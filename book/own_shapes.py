@@ -29,21 +29,6 @@ if not importlib.util.find_spec("shapecore"):
     importlib.invalidate_caches()
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-# %% [markdown]
-# ## Name a shape
-#
-# Two trained models come with the library: `"modelnet10"` knows ten kinds of furniture, and `"modelnet40"` adds
-# thirty things such as cars, cups and guitars. Both are [our own network](compact.ipynb), not the papers'.
-#
-# To stand in for your file, we generate a chair, knock it over, make it a thousand times larger and save it as STL.
-# %%
-import tempfile
-from pathlib import Path
-
-import numpy as np
-import trimesh
-
-import shapecore
 from shapecore.figures import (
     Slider,
     bars,
@@ -57,6 +42,25 @@ from shapecore.figures import (
 )
 from shapecore.records import find_records
 from shapecore.tables import model_rows
+
+# isort: split
+
+# %% [markdown]
+# ## Name a shape
+#
+# Two trained models come with the library: `"modelnet10"` knows ten kinds of furniture, and `"modelnet40"` adds
+# thirty things such as cars, cups and guitars. Both are [our own network](compact.ipynb), not the papers'.
+#
+# To stand in for your file, we generate a chair, knock it over, make it a thousand times larger and save it as STL.
+
+# %%
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+import shapecore
 from shapecore.toys import toy
 
 scratch = tempfile.TemporaryDirectory()
@@ -124,7 +128,7 @@ explore(
 )
 
 # %% [markdown]
-# It is unsure: the ball's features are far from those of every class, so the probabilities are faded toward
+# Slide to the sphere. The model is unsure: the ball's features are far from those of every class, so the probabilities are faded toward
 # a guess. [The last chapter](compact.ipynb) explains how, and shows how often this works.
 #
 # ## Try your own
@@ -140,7 +144,8 @@ upload(lambda shape, name: show(*panels(shape, forty), caption=name))
 #
 # ## How far can you trust it?
 #
-# We took ModelNet's test shapes, gave each a random size, place, vertex order and pose, and saved it as a file.
+# We took ModelNet's test shapes, gave each a random size, place, vertex order and pose, and saved it as a file. Only the
+# one-sided scans were left upright.
 # "The 24 poses" are those that quarter turns reach, as when a program takes another axis for up.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -158,7 +163,7 @@ table(
 # ## Find look-alikes
 #
 # `search` ranks a folder by the distance between the network's features, so it needs no labels. Here is a small
-# collection, with every shape in another pose.
+# collection, with each shape turned at random.
 
 # %%
 from shapecore.search import search
@@ -166,11 +171,11 @@ from shapecore.search import search
 random = np.random.default_rng(0)
 for name in ("airplane", "bed", "car", "chair", "table"):
     for k in range(10, 14):
-        turned = toy(name, k).rotated(random.normal(size=3), random.uniform(0, 360))
+        turned = toy(name, k).rotated(random.normal(size=3), random.uniform(90, 270))
         save(turned, f"collection/{name}_{k}.stl")
 
-found = search(mystery, folder / "collection", top=4)
-sorted(path.name for path in found.matches)
+found = search(mystery, folder / "collection", top=3)
+sorted(path.name for path in found.matches)  # `matches` gives each one's distance
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
@@ -189,11 +194,14 @@ explore(
 )
 
 # %% [markdown]
+# The nearest are of the query's kind, and the distance then jumps. It is not perfect: one of the four chairs is so unlike
+# ModelNet's that the model does not see a chair in it. From a terminal:
+#
 # ```bash
-# shapecore search mystery.stl --in collection/ --top 4
+# shapecore search mystery.stl --in collection/ --top 3
 # ```
 #
-# Each file's features are stored by its content, so the next search reads only what is new or changed.
+# Each file's features are stored by its content, so the next search runs the network only on new or changed files.
 #
 # ## Train on your own classes
 #

@@ -42,10 +42,6 @@ if not importlib.util.find_spec("shapecore"):
     importlib.invalidate_caches()
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-# %%
-import numpy as np
-
-from shapecore import cloud_views, panoramas
 from shapecore.figures import (
     Slider,
     explore,
@@ -56,6 +52,13 @@ from shapecore.figures import (
     solid,
     study_effects,
 )
+
+# isort: split
+
+# %%
+import numpy as np
+
+from shapecore import cloud_views, panoramas
 from shapecore.records import find_records
 from shapecore.scoring import effect
 from shapecore.studies import changes
@@ -91,7 +94,8 @@ result("depth", "pixel SVM", worse=["min"])
 #
 # ### How fine a grid?
 #
-# **Predict:** the paper's grid has 65 by 160 cells. How far can it shrink before the accuracy falls?
+# **Predict:** the paper's grid has 65 by 160 cells. How far can it shrink before the accuracy falls? (The
+# pixel SVM has 32 by 64 in the other studies, so that is the first row here.)
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
@@ -124,7 +128,7 @@ result("panoramas", "pixel SVM", worse=["one, about z", "two, about y and z"])
 # %% [markdown]
 # **Verdict: three.** The second brings most of the gain over DeepPano's one, and the third a little more. Another three, about slanted axes, add nothing that we can see.
 #
-# Yin also claims nearly the accuracy of MVCNN's twelve ordinary views, in about a quarter of the time. We give the same network twelve depth pictures of
+# Yin also claims nearly the accuracy of MVCNN's twelve ordinary views, in about a quarter of the time. We give the miniature network twelve depth pictures of
 # 24 by 24, about as many pixels each as a panorama has.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -152,7 +156,8 @@ result(
 
 # %% [markdown]
 # **Verdict: late is better, and not blending at all is best.** *Concatenation* lays the three views' maps end to end. ModelNet10's shapes all stand
-# and face the same way, so it pays to know whether a feature was seen about $x$ or about $z$.
+# and face the same way, so it probably pays to know whether a feature was seen about $x$ or about $z$. It also gives the dense layer three
+# times the weights.
 #
 # ### Square loss or cross-entropy?
 
@@ -165,7 +170,7 @@ result("loss", "miniature network")
 #
 # ### What does a turned shape cost?
 #
-# Yin leaves the choice of axes open. "In tests only" means that the model learned from upright shapes. In the last three rows all shapes come in a random pose.
+# Yin leaves the choice of axes open. A *heading* is a turn about the vertical. "In tests only" means that the model learned from upright shapes. In the last three rows all shapes come in a random pose.
 # The last two then turn each to axes of its own: its **principal components**, the directions in which its surface spreads most and least, or
 # the directions [that most of its surface faces](compact.ipynb).
 
@@ -191,8 +196,8 @@ inputs = {
     "shuffled": cloud_views(changes.shuffled(chair)),
 }
 show(
-    pictures([each[:3] for each in inputs.values()], list(inputs), wide=True),
-    caption="The first of a generated chair's four pictures, made four ways.",
+    pictures([each[:3] ** 0.4 for each in inputs.values()], list(inputs), wide=True),
+    caption="The first of a generated chair's four pictures, made four ways and brightened.",
 )
 result(
     "interpolation",
@@ -259,12 +264,12 @@ explore(
     lambda kind: [
         solid(scans[kind].normalized(), kind, reach=1.1),
         pictures(
-            cloud_views(scans[kind]).reshape(4, 3, 32, 32),
+            cloud_views(scans[kind]).reshape(4, 3, 32, 32) ** 0.4,
             ["0°", "90°", "180°", "270°"],
             columns=2,
         ),
     ],
-    "A generated chair as each kind of cloud, and its four pictures. Noise is a share of the longest side.",
+    "A generated chair as each kind of cloud, and its four pictures, brightened. Noise is a share of the longest side.",
     kind=Slider("cloud", list(scans)),
 )
 result(
@@ -280,7 +285,7 @@ result(
 # ## What to take away
 #
 # - The large effects come from the input: its pose, how it was sampled, and whether tests resemble training.
-# - The choices that give the papers their names, blend pooling and the SVM, are worth little or nothing here.
+# - Yin's three views earn their place. Blend pooling costs a little here, and Hoang's SVM adds nothing that we can measure.
 # - With some thirty comparisons at 95%, expect one or two to look real by chance. Trust the large effects.
 #
 # ## Exercises

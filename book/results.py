@@ -78,7 +78,13 @@ table(
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 import numpy as np
 
-from shapecore.figures import Slider, confusion, explore, training_curves
+from shapecore.figures import (
+    Slider,
+    confusion,
+    explore,
+    precision_recall,
+    training_curves,
+)
 from shapecore.tables import (
     by_seed,
     command_rows,
@@ -123,7 +129,8 @@ explore(
 )
 
 # %% [markdown]
-# Some mistakes cannot be avoided: our copy holds eight pairs of identical files with different labels. Below
+# Some mistakes cannot be avoided: our copy holds eight pairs of identical files with different labels, desk and table or
+# dresser and night stand. Below
 # are shapes to which `cnn-svm` and `depthpano-resnet18` give the
 # same wrong name. Would you have done better, without knowing their size?
 #
@@ -143,6 +150,20 @@ table(
     "Retrieval on ModelNet10: our version of Yin's Table 2.",
 )
 table(retrieval_rows(records, "modelnet40"), "Retrieval on ModelNet40.")
+
+
+def draw(number):
+    record = firsts[number - 1]
+    trained = [name for name in record["retrieval"] if "before" not in name]
+    title = f"{run_label(record)} on {data_label(record)}"
+    return [precision_recall(record, trained, title)]
+
+
+explore(
+    draw,
+    "Precision against recall for the features of each experiment's first seed.",
+    number=Slider("experiment", range(1, len(firsts) + 1)),
+)
 
 # %% [markdown]
 # ## Size and memory

@@ -44,8 +44,9 @@ class Verdict:
 class ShapeClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     """Names shapes in any units, place and pose. Each may be a `Shape`, a file's path, or points (n, 3).
 
-    Set `upright` if z is known to be up, which is a little quicker and more accurate. `epochs` and
-    `random_state` are for `fit`; by default it trains as long as the `compact` recipe does.
+    Set `upright` only if the shapes stand with z up and square with the axes, as ModelNet10's do. No other
+    pose is then tried, which is quicker and a little more accurate. `epochs` and `random_state` are for
+    `fit`; by default it trains as long as the `compact` recipe does.
     """
 
     def __init__(self, upright: bool = False, epochs: int | None = None, random_state: int | None = 0) -> None:

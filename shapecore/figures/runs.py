@@ -42,7 +42,7 @@ def study_effects(study: Record, title: str = "") -> Panel:
     trace |= {"error_x": {"array": halves, "color": GREY}, "marker": {"size": 10, "color": colours}}
     trace |= {"hovertemplate": "%{x:+.1f} points<extra></extra>"}
     layout: dict = {
-        "xaxis": axis("gain (points)", zeroline=True, zerolinecolor=GREY),
+        "xaxis": axis("gain (percentage points)", zeroline=True, zerolinecolor=GREY),
         "yaxis": axis("", type="category", range=[len(names) - 0.5, -0.5], dtick=1, ticksuffix=" "),
     }
     return panel(title, [trace], 70 + 30 * len(names), **layout)
