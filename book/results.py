@@ -106,6 +106,9 @@ table(
 )
 
 # %% [markdown]
+# Our CNN-SVM is further from its paper here than on ModelNet10. It again learns its training shapes by heart, and ModelNet40's
+# shapes face different ways, which [the studies](questions.ipynb) find costly. We have not tested either as the cause.
+#
 # ## How each run trained, and where it goes wrong
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -259,6 +262,11 @@ wanted = [
     ("cnn-svm", "modelnet40", "We have no ModelNet40 meshes."),
     ("depthpano-alexnet", "modelnet40", "We have neither the weights nor the meshes."),
     ("depthpano-alexnet", "shapenetcore55", "Yin's Table 3. ShapeNet needs a licence."),
+    (
+        "depthpano-resnet18",
+        "modelnet40-points",
+        "It takes over an hour on two cores, and is not recorded yet.",
+    ),
 ]
 rows = [
     {"Command": f"shapecore reproduce {name} --dataset {data}", "Why not": why}
