@@ -1,4 +1,6 @@
+import os
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -33,8 +35,9 @@ def test_the_images_are_those_of_each_source_in_order(files):
 def test_dask_workers_give_the_same_images(files, reads):
     from distributed import Client
 
-    cluster = Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
-    with cluster, parallel_config("dask"):
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    # A local cluster sets OMP_NUM_THREADS=1 in this process, which later tests' commands must not inherit.
+    with patch.dict(os.environ), Client(**settings), parallel_config("dask"):
         images = batch.project(files, SMALL).images
     assert not reads  # nothing was read in this process
     np.testing.assert_array_equal(images, [SMALL(load(file)) for file in files])
