@@ -242,7 +242,10 @@ table(
     accuracy_rows(recorded) + accuracy_rows([run.record]),
     "Our recorded runs, and in the last row the one from this chapter, with 95% intervals.",
 )
-table(aim_rows(recorded), "Our aims for compact. Each result is the mean of its seeds.")
+table(
+    aim_rows(recorded),
+    "Our aims for compact. Each result is the mean of its seeds. Only the first run on ModelNet40 includes reading and sampling the files; the others found their points in the cache.",
+)
 first = recorded[0]
 show(
     *training_curves(first),

@@ -16,14 +16,14 @@ HELD, FAILED, CLOSE, UNTESTED = "held", "did not hold here", "too close to tell"
 MEASURES = {
     "accuracy (%)": lambda run: 100 * run["accuracy"],
     "mAP of the probabilities (%)": lambda run: 100 * run["retrieval"]["probabilities"]["map"],
-    "minutes from raw files": lambda run: run["seconds"] / 60,
+    "minutes a run": lambda run: run["seconds"] / 60,
 }
 AIMS = [
     ("modelnet10", "accuracy (%)", 95.5, True),  # half the error of the better paper
     ("modelnet10", "mAP of the probabilities (%)", 93.3, True),  # PANORAMA-ENN's
-    ("modelnet10", "minutes from raw files", 20, False),
+    ("modelnet10", "minutes a run", 20, False),
     ("modelnet40-points", "accuracy (%)", 90, True),
-    ("modelnet40-points", "minutes from raw files", 45, False),
+    ("modelnet40-points", "minutes a run", 45, False),
 ]
 
 

@@ -121,7 +121,8 @@ class ShapeClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         except ShapeError as error:
             named = isinstance(source, str | PathLike) and not str(error).startswith(str(Path(source).expanduser()))
             return ShapeError(f"{source}: {error}") if named else error
-        poses[0, : 1 if self.upright else 6] = TIPS.numpy()[: 1 if self.upright else 6]
+        sides = 1 if self.upright else 6
+        poses[0, :sides] = TIPS.numpy()[:sides]
         if not self.upright and np.abs(turn := squaring_turn(shape)).max(axis=1).min() < SQUARE:
             poses[1] = TIPS.numpy() @ turn
         return points, poses.reshape(12, 3, 3)

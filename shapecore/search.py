@@ -35,7 +35,7 @@ def search(
 ) -> Found:
     """The `top` shapes at any depth in `folder` that look most like `file`, which is itself left out.
 
-    Distances run from 0 to 1.41, and do not depend on a shape's units, place or pose.
+    Distances run from 0 to 1.41, and hardly depend on a shape's units, place or pose.
     """
     file, folder, weights = Path(file).expanduser(), Path(folder).expanduser(), weights_file(model)
     if top < 1:
