@@ -5,6 +5,7 @@ import torchvision
 from shapecore.networks.alexnet import imagenet_alexnet
 from shapecore.networks.cnn_svm import CnnSvm
 from shapecore.networks.deeppano import DeepPano
+from shapecore.networks.dense import relu_dense
 from shapecore.networks.depthpano import DepthPano, blend_pool
 
 
@@ -24,6 +25,15 @@ def test_folding_keeps_the_outputs_and_every_gradient(training):
     torch.testing.assert_close(folded, literal, rtol=1e-10, atol=1e-10)
     gradients = [torch.autograd.grad(each, inputs, direction) for each in (folded, literal)]
     torch.testing.assert_close(*gradients, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize(("shapes", "shift"), [(1, 0), (7, 0), (16, 0), (5, 9), (5, -9)])
+def test_the_dense_kernel_gives_torchs_gradients(shapes, shift):
+    maps, weights = (torch.randn(shapes, 20, 9) + shift).requires_grad_(), torch.randn(20, 9, 37).requires_grad_()
+    direction = torch.randn(shapes, 37)
+    outputs = relu_dense(maps.clone(), weights), torch.einsum("npc,pcf->nf", maps.relu(), weights)
+    found = [(each, *torch.autograd.grad(each, [maps, weights], direction)) for each in outputs]
+    torch.testing.assert_close(*found, rtol=1e-4, atol=1e-4)
 
 
 def test_cnn_svm_has_the_papers_sizes():

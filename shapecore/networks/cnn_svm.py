@@ -4,7 +4,9 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, relu
+from torch.nn.functional import conv2d, pad, relu
+
+from shapecore.networks.dense import relu_dense
 
 
 class CnnSvm(nn.Module):
@@ -54,10 +56,14 @@ class CnnSvm(nn.Module):
         first, *rest = self.convolutions
         maps = first(images - self.mean).contiguous(memory_format=torch.channels_last)  # (n, 8, 33, 33)
         kernel, offset = fold(rest, maps.shape[1:])
+        # A convolution of 8 channels is slow, so each pixel's 4 x 4 patch becomes 128 channels for a 1 x 1 kernel.
+        side = kernel.shape[-1]
+        patches = pad(maps, [side - 1] * 4).permute(0, 2, 3, 1).unfold(1, side, 1).unfold(2, side, 1).flatten(3)
+        maps = conv2d(patches.permute(0, 3, 1, 2), kernel.flatten(1)[:, :, None, None])
         # Added in the order of memory, (n, 36, 36, 512), in which the offset's gradient is far quicker to sum.
-        maps = conv2d(maps, kernel, padding=len(rest)).permute(0, 2, 3, 1) + offset.permute(0, 2, 3, 1)
-        pixels = self.norm(maps.permute(0, 3, 1, 2)).relu_().permute(0, 2, 3, 1).flatten(1, 2)  # (n, 36 * 36, 512)
-        return torch.bmm(pixels.transpose(0, 1), self.dense).sum(0) + self.dense_bias
+        maps = maps.permute(0, 2, 3, 1) + offset.permute(0, 2, 3, 1)
+        pixels = self.norm(maps.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).flatten(1, 2)  # (n, 36 * 36, 512)
+        return relu_dense(pixels, self.dense) + self.dense_bias
 
     def forward(self, images: Tensor) -> Tensor:
         return self.describe(images)["scores"]
