@@ -78,8 +78,9 @@ def _checked_vertices(given: ArrayLike) -> np.ndarray:
     vertices = np.asarray(given)
     if vertices.dtype.kind not in "iuf" or vertices.ndim != 2 or vertices.shape[1] != 3:
         raise ShapeError(f"vertices must be (n, 3) real numbers, not {vertices.shape} {vertices.dtype}")
-    if not 3 <= len(vertices) <= MAX_ELEMENTS:
-        raise ShapeError(f"a shape needs 3 to {MAX_ELEMENTS:,} vertices, and this has {len(vertices):,}")
+    if len(vertices) < 3:
+        raise ShapeError(f"a shape needs at least 3 vertices, and this has {len(vertices)}")
+    check_counts(vertices=len(vertices))
     vertices = np.array(vertices, np.float64, order="C")
     if not -MAX_COORDINATE < vertices.min() <= vertices.max() < MAX_COORDINATE:
         raise ShapeError(f"a coordinate is not a number, or is beyond {MAX_COORDINATE:g}")
@@ -94,10 +95,16 @@ def _checked_faces(given: ArrayLike, vertices: int) -> np.ndarray:
         return np.empty((0, 3), np.int64)
     if faces.dtype.kind not in "iu" or faces.ndim != 2 or faces.shape[1] != 3:
         raise ShapeError(f"faces must be (m, 3) integers, not {faces.shape} {faces.dtype}")
-    if len(faces) > MAX_ELEMENTS:
-        raise ShapeError(f"{len(faces):,} faces are more than the limit of {MAX_ELEMENTS:,}")
+    check_counts(faces=len(faces))
     check_indices(faces, vertices)
     return np.array(faces, np.int64, order="C")
+
+
+def check_counts(**counts: int) -> None:
+    """Refuse too many vertices or faces. Readers call this as soon as a header gives the numbers."""
+    for name, count in counts.items():
+        if count > MAX_ELEMENTS:
+            raise ShapeError(f"{count:,} {name} are more than the limit of {MAX_ELEMENTS:,}")
 
 
 def check_indices(indices: np.ndarray, vertices: int) -> None:
@@ -107,6 +114,15 @@ def check_indices(indices: np.ndarray, vertices: int) -> None:
             raise ShapeError(f"a face uses vertex {index:.0f}, but the vertices are 0 to {vertices - 1}")
 
 
+@numba.njit(inline="always")
+def face_normal(vertices: np.ndarray, faces: np.ndarray, face: int) -> tuple[float, float, float]:
+    """A face's normal, as long as twice its area."""
+    p, q, r = vertices[faces[face, 0]], vertices[faces[face, 1]], vertices[faces[face, 2]]
+    ux, uy, uz = q[0] - p[0], q[1] - p[1], q[2] - p[2]
+    vx, vy, vz = r[0] - p[0], r[1] - p[1], r[2] - p[2]
+    return uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+
+
 @numba.njit(cache=True, nogil=True)
 def _survey(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Areas, the area-weighted sum of face centres, and the bounds, in one pass over the faces."""
@@ -114,9 +130,8 @@ def _survey(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.nda
     low, high = np.full(3, np.inf), np.full(3, -np.inf)
     for face in range(len(faces)):
         p, q, r = vertices[faces[face, 0]], vertices[faces[face, 1]], vertices[faces[face, 2]]
-        ux, uy, uz = q[0] - p[0], q[1] - p[1], q[2] - p[2]
-        vx, vy, vz = r[0] - p[0], r[1] - p[1], r[2] - p[2]
-        area = np.sqrt((uy * vz - uz * vy) ** 2 + (uz * vx - ux * vz) ** 2 + (ux * vy - uy * vx) ** 2) / 2
+        x, y, z = face_normal(vertices, faces, face)
+        area = np.sqrt(x**2 + y**2 + z**2) / 2
         areas[face] = area
         for k in range(3):
             moment[k] += area * (p[k] + q[k] + r[k]) / 3

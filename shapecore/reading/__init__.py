@@ -16,10 +16,10 @@ MAX_BYTES = 8 * 2**30
 READERS = {
     ".off": ("text_meshes", "read_off"),
     ".obj": ("text_meshes", "read_obj"),
-    ".stl": ("scenes", "read_stl"),
-    ".ply": ("scenes", "read_ply"),
-    ".glb": ("scenes", "read_gltf"),
-    ".gltf": ("scenes", "read_gltf"),
+    ".stl": ("stl", "read_stl"),
+    ".ply": ("ply", "read_ply"),
+    ".glb": ("gltf", "read_gltf"),
+    ".gltf": ("gltf", "read_gltf"),
     ".npy": ("points", "read_npy"),
     ".pcd": ("points", "read_pcd"),
     ".xyz": ("point_tables", "read_table"),
@@ -72,8 +72,8 @@ def _reader(path: Path) -> Callable[[Path], tuple[np.ndarray, np.ndarray]]:
 
 def _without_missed_returns(points: np.ndarray, path: Path) -> np.ndarray:
     """Scanners write NaN where a beam hit nothing."""
-    finite = np.isfinite(points).all(axis=1)
-    if finite.all():
+    if np.isfinite(points).all():
         return points
+    finite = np.isfinite(points).all(axis=1)
     warnings.warn(f"{path}: left out {np.sum(~finite)} points that are not finite", stacklevel=3)
     return points[finite]

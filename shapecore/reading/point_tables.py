@@ -19,15 +19,17 @@ COLUMN = r"(?:(?:pos|position|point|points|coord)[ _.:]?)?{axis}(?:[ _(\[/].*)?|
 def read_table(path: Path) -> tuple[np.ndarray, np.ndarray]:
     """A row for each point. The columns named x, y and z count, or else the first three that hold measurements."""
     text = path.read_text("utf-8-sig", errors="replace")
-    text = re.sub(r"(?m)^```.*", "", text).replace("−", "-")  # pasted from a page: a code fence, a typeset minus
+    text = re.sub(r"```.*", "", text).replace("−", "-")  # pasted from a page: a code fence, a typeset minus
     header, first = _first_row(re.sub(r"\A,0,1,2\b", ",x,y,z", text))  # how pandas heads a saved array
-    separator, body = _separator(re.sub(COMMENT, "", first[0])), re.sub(COMMENT, "", text[first.start() :])
+    row = first[0]
+    separator, body = _separator(re.sub(COMMENT, "", row)), re.sub(COMMENT, "", text[first.start() :])
     # Decimal commas: all the commas if they don't separate, and those in quotes if they do.
     body = re.sub(r'("-?\d+),(\d)', r"\1.\2", body) if separator == "," else body.replace(",", ".")
+    del text, first
     table = _parsed(body, separator).dropna(how="all")
     columns = _named_columns(header, separator)
     if not columns:
-        if separator == "," and re.fullmatch(r"-?\d+,\d+,-?\d+,\d+,-?\d+,\d+", first[0].strip()):
+        if separator == "," and re.fullmatch(r"-?\d+,\d+,-?\d+,\d+,-?\d+,\d+", row.strip()):
             raise ShapeError("commas may be both separators and decimal marks here; if not, add the header x,y,z")
         columns = [k for k in table if not _is_label(table[k], spare=table.shape[1] > 3)][:3]
     table = table.reindex(columns=columns + [-1] * (3 - len(columns)))
@@ -63,8 +65,10 @@ def _separator(row: str) -> str:
 def _parsed(text: str, separator: str) -> pandas.DataFrame:
     """As many columns as the first row has. Only an empty cell counts as missing."""
     options = {"sep": separator, "header": None, "skipinitialspace": True, "keep_default_na": False, "na_values": [""]}
-    columns = range(pandas.read_csv(io.StringIO(text.partition("\n")[0]), **options).shape[1])
-    return pandas.read_csv(io.StringIO(text), names=columns, usecols=columns, low_memory=False, **options)
+    rows = io.BytesIO(text.encode())  # a StringIO would take four bytes a letter
+    columns = range(pandas.read_csv(io.BytesIO(rows.readline()), **options).shape[1])
+    rows.seek(0)
+    return pandas.read_csv(rows, names=columns, usecols=columns, low_memory=False, **options)
 
 
 def _named_columns(header: str, separator: str) -> list[int]:
