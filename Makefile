@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
+SEED ?= 0
+MINUTES ?= 10
 
-.PHONY: book test lint lab notebooks pictures models address bench waits
+.PHONY: book test lint lab notebooks pictures models address bench sizes waits fuzz kills lowest
 
 book: $(READY)
 	$(BIN)/jupyter-book build book/ --warningiserror --nitpick --keep-going
@@ -31,10 +33,27 @@ address: $(READY)
 	$(BIN)/python scripts/apply_address.py "$(URL)"
 
 bench: $(READY)
-	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/run.py $(SEED)
+
+sizes: $(READY)
+	$(BIN)/python benchmarks/sizes.py
 
 waits: $(READY)
-	$(BIN)/python benchmarks/waits.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/waits.py
+
+# The kernels are compiled afresh, so that they check every index.
+fuzz: $(READY)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/checked $(BIN)/python tests/fuzz.py $(MINUTES) $(SEED)
+
+kills: $(READY)
+	KILL_ROUNDS=10 $(BIN)/pytest tests/test_interruptions.py
+
+# The library's tests, on the oldest version of each dependency that pyproject.toml allows.
+lowest: $(READY)
+	$(PYTHON) -m venv --clear build/lowest
+	$(BIN)/python scripts/lowest_versions.py > build/lowest.txt
+	build/lowest/bin/pip install --quiet --no-compile -e . -r build/lowest.txt pytest hypothesis distributed
+	build/lowest/bin/pytest --ignore tests/test_site.py --ignore tests/test_book.py
 
 $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

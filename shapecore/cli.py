@@ -214,3 +214,6 @@ def _plain_errors() -> Iterator[None]:
     except (ValueError, OSError, FloatingPointError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(1) from None
+    except MemoryError as error:
+        typer.echo(f"Error: there is not enough memory. {error}", err=True)
+        raise typer.Exit(1) from None

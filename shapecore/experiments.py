@@ -3,6 +3,7 @@
 import json
 import shlex
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from tqdm.auto import tqdm
 
 from shapecore.calibration import calibrate
 from shapecore.datasets import Dataset, DatasetError, open_dataset
-from shapecore.files import code_version, fingerprint
+from shapecore.files import code_version, fingerprint, remove_drafts
 from shapecore.networks.cnn_svm import CnnSvm
 from shapecore.networks.compact import Compact
 from shapecore.networks.weights import save_weights
@@ -222,6 +223,14 @@ def _place(
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path.with_name(f".{run}.{process().process_index}.lock"), timeout=0):
+            if process().is_main_process:
+                remove_drafts(path.parent, f"{run}.")
+            for other in () if checkpoint.exists() else path.parent.glob(f"{run}.*.checkpoint"):
+                warnings.warn(
+                    f"starting afresh, since {other} is from other shapes or another version of the code. "
+                    f"To carry on from it all the same, stop and rename it {checkpoint.name}",
+                    stacklevel=1,
+                )
             yield path, checkpoint
             checkpoint.unlink(missing_ok=True)
     except Timeout:

@@ -22,12 +22,18 @@ def data_home() -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path that becomes `path` only if the block finishes."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".draft.{uuid.uuid4().hex}{path.suffix}")
+    temporary = path.with_name(f".draft.{path.name[:40]}.{uuid.uuid4().hex}{path.suffix}")
     try:
         yield temporary
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path, start: str) -> None:
+    """Delete what killed processes left of the files whose names begin with `start`. None may be being written."""
+    for draft in folder.glob(f".draft.{start}*"):
+        draft.unlink()
 
 
 def fingerprint(*values: object) -> str:

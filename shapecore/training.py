@@ -145,8 +145,7 @@ def train(
             best = {name: value.to("cpu", copy=True) for name, value in network.state_dict().items()}
         if checkpoint and accelerator.is_main_process:
             state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "best": best}
-            with replacing(checkpoint) as temporary:
-                torch.save({"format": CHECKPOINT_FORMAT, "history": history, **state}, temporary)
+            _save(checkpoint, {"format": CHECKPOINT_FORMAT, "history": history, **state})
         if talk:
             tqdm.write(
                 "Epoch {epoch}: loss {loss:.4f}, validation {validation_accuracy:.1%}, {seconds:.0f} s".format(**row)
@@ -180,6 +179,14 @@ def _optimizer(network: Any, schedule: Schedule) -> torch.optim.Optimizer:
         return torch.optim.SGD(groups, momentum=schedule.momentum, **shared)
     adam = torch.optim.AdamW if schedule.optimizer == "adamw" else torch.optim.Adam
     return adam(groups, betas=(schedule.momentum, 0.999), **shared)
+
+
+def _save(checkpoint: Path, state: dict[str, Any]) -> None:
+    try:
+        with replacing(checkpoint) as temporary:
+            torch.save(state, temporary)
+    except RuntimeError as error:  # how torch reports a failed write
+        raise OSError(f"{checkpoint} could not be written; is the disk full?") from error
 
 
 def _resume(

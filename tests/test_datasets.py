@@ -1,15 +1,10 @@
-import hashlib
-import io
 import shutil
-import threading
-import zipfile
 from collections import Counter
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
 from helpers import off_text, write, write_classes
+from mirror import serving, zipped
 
 from shapecore import load
 from shapecore.datasets import DatasetError, open_dataset
@@ -21,41 +16,11 @@ def listing(dataset):
     return [(item.name, item.label, item.split) for item in dataset.items]
 
 
-def zipped(folder, **extra):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for file in folder.rglob("*.off"):
-            archive.write(file, f"ModelNet10/{file.relative_to(folder).as_posix()}")
-        for name in (
-            "__MACOSX/ModelNet10/._chair",
-            "ModelNet10/chair/train/.DS_Store",
-            "ModelNet10/README.txt",
-            *extra,
-        ):
-            archive.writestr(name, "litter")
-    return buffer.getvalue()
-
-
 @pytest.fixture
 def mirrors(folder, home, monkeypatch):
     """Point ModelNet10 at paths of a local server."""
-    archive = zipped(folder)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(404 if self.path == "/dead" else 200)
-            self.send_header("Content-Length", str(len(archive)))
-            self.end_headers()
-            self.wfile.write({"/wrong": archive[::-1], "/cut": archive[:999]}.get(self.path, archive))
-
-    def use(*paths):
-        urls = tuple(f"http://127.0.0.1:{server.server_port}/{path}" for path in paths)
-        release = replace(MODELNET["modelnet10"], mirrors=urls, sha256=hashlib.sha256(archive).hexdigest())
-        monkeypatch.setitem(MODELNET, "modelnet10", release)
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield use
-        server.shutdown()
+    with serving(zipped(folder)) as release:
+        yield lambda *paths: monkeypatch.setitem(MODELNET, "modelnet10", release(*paths))
 
 
 def test_validation_is_balanced_and_comes_from_the_training_set(folder):
@@ -101,7 +66,7 @@ def test_a_failed_download_says_where_to_put_the_archive(mirrors, home):
     with pytest.raises(DatasetError, match=r"(?s)404.*SHA256.*by hand") as error:
         open_dataset("modelnet10")
     assert str(home / "ModelNet10.zip") in str(error.value)
-    assert not list(home.iterdir())
+    assert not [each for each in home.iterdir() if each.suffix != ".lock"]
 
 
 def test_points_are_sampled_from_the_meshes(folder, home):

@@ -68,6 +68,14 @@ def test_a_bad_file_is_recorded_and_sets_the_exit_status(folder):
     assert (record["data"]["test"], record["data"]["unreadable"]) == (8, {"chair_0009": "the file is empty"})
 
 
+def test_a_checkpoint_of_other_code_is_kept_and_named_but_not_used(folder, tmp_path):
+    reproduce(TINY, folder)
+    other = write(next(tmp_path.glob("runs/*/cnn-svm*")) / "seed0.0123456789abcdef.checkpoint", "unreadable")
+    with pytest.warns(UserWarning, match=f"starting afresh.*{other.name}"):
+        reproduce(TINY, folder)
+    assert other.exists()
+
+
 def test_records_are_not_overwritten_by_other_runs(folder, tmp_path):
     with pytest.raises(ValueError, match="project's own"):
         reproduce(TINY, folder, out=RESULTS)

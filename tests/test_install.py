@@ -1,4 +1,4 @@
-"""The commands from a built wheel, outside the checkout, where the install cannot be written to."""
+"""The commands from a built wheel or a git URL, outside the checkout, where the install cannot be written to."""
 
 import json
 import os
@@ -10,13 +10,21 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 
 
-def test_a_read_only_wheel_classifies_and_reproduces(tmp_path, folder, home):
+def package(place):
+    return {each.relative_to(place): each.read_bytes() for each in place.glob("shapecore/**/*") if each.is_file()}
+
+
+def test_a_wheel_equals_a_git_install_and_read_only_it_classifies_and_reproduces(tmp_path, folder, home):
     source, target = tmp_path / "source", tmp_path / "site"
     shutil.copytree(ROOT / "shapecore", source / "shapecore", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, source)
     alone = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
-    subprocess.run([sys.executable, "-m", "pip", "install", *alone, "--target", target, source], check=True)
+    for words in ("init", "add .", "-c user.name=test -c user.email= -c commit.gpgsign=false commit -m test"):
+        subprocess.run(["git", *words.split()], cwd=source, check=True, capture_output=True)
+    for origin, place in ((source, target), (f"git+{source.as_uri()}", tmp_path / "from-git")):
+        subprocess.run([sys.executable, "-m", "pip", "install", *alone, "--target", place, origin], check=True)
+    assert package(target) == package(tmp_path / "from-git")
     for module in list(target.rglob("__init__.py")):
         module.with_name("__pycache__").touch()  # a file in the cache's place stops even root from writing there
     before = sorted(target.rglob("*"))

@@ -71,12 +71,15 @@ def download(release: Release, progress: bool = True) -> Path:
     import pooch
 
     archive, causes = data_home() / f"{release.folder}.zip", []
-    for mirror in release.mirrors:
-        try:
-            pooch.retrieve(mirror, f"sha256:{release.sha256}", archive.name, archive.parent, progressbar=progress)
-            return archive
-        except (OSError, ValueError) as error:  # a dead link or cut connection; a wrong checksum
-            causes.append(f"\n  {mirror}: {error}")
+    with _draft(archive) as draft:
+        if not draft:
+            return archive  # another run has just fetched it
+        for mirror in release.mirrors:
+            try:
+                fetched = pooch.retrieve(mirror, f"sha256:{release.sha256}", archive.name, draft, progressbar=progress)
+                return Path(fetched).replace(archive)
+            except (OSError, ValueError) as error:  # a dead link or cut connection; a wrong checksum
+                causes.append(f"\n  {mirror}: {error}")
     raise DatasetError(
         f"{release.folder} could not be downloaded:{''.join(causes)}\n"
         f"Fetch {archive.name} by hand and put it at {archive}, or give its path as the data set."
@@ -122,13 +125,24 @@ def _sampled(meshes: Path, folder: Path, progress: bool) -> Path:
 @contextmanager
 def _building(folder: Path) -> Iterator[Path | None]:
     """Give an empty draft that becomes `folder` when the block finishes, or None if `folder` is there."""
-    draft = folder.with_name(f".{folder.name}.draft")
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    with _draft(folder) as draft:
+        yield draft
+        if draft:
+            draft.rename(folder)
+
+
+@contextmanager
+def _draft(target: Path) -> Iterator[Path | None]:
+    """Give an empty folder in which one process at a time can make `target`, or None if `target` is there."""
+    draft = target.with_name(f".{target.name}.draft")
+    target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{draft}.lock"):
-        if folder.is_dir():
+        if target.exists():
             yield None
             return
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(draft, ignore_errors=True)  # what a killed process left
         draft.mkdir()
-        yield draft
-        draft.rename(folder)
+        try:
+            yield draft
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)

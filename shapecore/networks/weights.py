@@ -16,8 +16,11 @@ FORMAT = 1
 
 def save_weights(network: nn.Module, path: Path, **about: Any) -> None:
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
-    with replacing(path) as temporary:
-        save_file(tensors, temporary, {"shapecore": json.dumps({"format": FORMAT, **about})})
+    try:
+        with replacing(path) as temporary:
+            save_file(tensors, temporary, {"shapecore": json.dumps({"format": FORMAT, **about})})
+    except SafetensorError as error:
+        raise OSError(f"{path} could not be written ({error})") from None
 
 
 def load_weights(path: str | PathLike[str]) -> tuple[dict[str, Tensor], dict[str, Any]]:

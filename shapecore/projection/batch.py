@@ -82,7 +82,8 @@ def _through_cache(
         images = projection(source if isinstance(source, Shape) else load(source, up))
     except ShapeError as error:
         return str(error).removeprefix(f"{source}: ")
-    with replacing(entry) as temporary:
+    # Windows will not replace an entry that another thread has just written, for an identical file, and is reading.
+    with suppress(PermissionError), replacing(entry) as temporary:
         np.savez(temporary, images=images)
     return digest, images
 
