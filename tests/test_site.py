@@ -2,13 +2,9 @@
 
 import os
 import re
-import secrets
 import shutil
-import socket
 import subprocess
 import sys
-import time
-from contextlib import contextmanager, suppress
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -16,15 +12,15 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import pytest
 import yaml
+from browsing import CHROMIUM, in_jupyterlab, local_page
 from helpers import off_text, write
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
 from shapecore.figures import Slider, bars, explore, sliders
 from shapecore.toys import toy
 
 BOOK = Path(__file__).parents[1] / "book"
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 PLOTTED = "figure => JSON.stringify([...figure.querySelectorAll('.js-plotly-plot')].map(plot => plot.data))"
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium on the PATH")
@@ -40,14 +36,8 @@ def site(tmp_path_factory):
 
 @pytest.fixture
 def page():
-    """A page that can reach only this machine, and must raise no script error."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
-        page, errors = browser.new_page(), []
-        page.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), lambda route: route.abort())
-        page.on("pageerror", lambda error: errors.append(error.stack))
+    with local_page() as page:
         yield page
-        assert not errors
 
 
 @pytest.mark.parametrize("chapter", sorted(path.stem for path in BOOK.glob("*.py")))
@@ -96,32 +86,6 @@ def test_a_figure_for_colab_works_on_a_page_of_its_own(page, monkeypatch):
     expect(page.locator(".bartext")).to_have_text("1")
     page.locator("input").press("ArrowRight")
     expect(page.locator(".bartext")).to_have_text("2")
-
-
-@contextmanager
-def in_jupyterlab(page, notebook):
-    """Open a notebook and run all its cells."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port, token = probe.getsockname()[1], secrets.token_hex()
-    flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--LabApp.expose_app_in_browser=True"]
-    flags += ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    folders = {f"JUPYTERLAB_{name}_DIR": str(notebook.parent / name) for name in ("SETTINGS", "WORKSPACES")}
-    environment = os.environ | folders | {"JUPYTER_TOKEN": token, "SHAPECORE_STATIC_FIGURES": ""}
-    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *flags], cwd=notebook.parent, env=environment)
-    try:
-        for _ in range(240):
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.25)
-        page.goto(f"http://127.0.0.1:{port}/lab/tree/{notebook.name}?token={token}")
-        idle = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-        page.wait_for_function(idle, timeout=90_000)
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        yield
-        page.goto("about:blank")
-    finally:
-        server.terminate()
-        server.wait(30)
 
 
 def test_sliders_are_live_in_jupyterlab(page, tmp_path):
