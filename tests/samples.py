@@ -99,7 +99,7 @@ CLOUDS = {
     "no-faces.obj": rows(POINTS, "v "),
     "cloud.ply": trimesh.PointCloud(POINTS).export(file_type="ply"),
     "ascii.pcd": pcd(Encoding.ASCII),
-    "spaced.pcd": pcd(Encoding.ASCII).replace(b" ", b"  ").replace(b"\n", b" \r\n"),
+    "spaced.pcd": pcd(Encoding.ASCII).replace(b" ", b"  ").replace(b"\n", b" \r"),
     "binary.pcd": pcd(Encoding.BINARY),
     "compressed.pcd": pcd(Encoding.BINARY_COMPRESSED),
 }

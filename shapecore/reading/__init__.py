@@ -55,7 +55,8 @@ def load(path: str | PathLike[str], up: str | None = None) -> Shape:
     except MemoryError:
         raise
     except Exception as error:  # other libraries' parsers fail on damaged files in every possible way
-        raise ShapeError(f"{path}: not a readable {path.suffix[1:].upper()} file ({error})") from error
+        cause = " ".join(str(error).split())[:120]
+        raise ShapeError(f"{path}: not a readable {path.suffix[1:].upper()} file ({cause})") from error
 
 
 def _reader(path: Path) -> Callable[[Path], tuple[np.ndarray, np.ndarray]]:

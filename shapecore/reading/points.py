@@ -25,16 +25,16 @@ def read_pcd(path: Path) -> tuple[np.ndarray, np.ndarray]:
     from pypcd4 import PointCloud
 
     with path.open("rb") as file:
-        head = file.read(2**16).partition(b"\nDATA")
-    counts = re.findall(rb"(?im)^\s*(?:POINTS|COUNT)\s(.*)", head[0])
+        head = re.match(rb"(?s)(.*?)[\r\n]\s*DATA\s+(\w+)", file.read(2**16))
+    if not head:
+        raise ShapeError("there is no PCD header, with a DATA line at its end")
+    counts = re.findall(rb"(?i)(?:POINTS|COUNT)([ \t\d]+)", re.sub(rb"#[^\r\n]*", b"", head[1]))
     promised = max(map(int, re.findall(rb"\d+", b" ".join(counts))), default=0)
     check_counts(points=promised)
     if promised > 10 * path.stat().st_size:  # more than its compression can hold
         raise ShapeError(f"the file is cut short: its header gives a count of {promised:,}")
     data = path.read_bytes()
-    if head[2].split()[:1] == [b"ascii"] and any(
-        gap in data for gap in (b"\t", b"  ", b" \r", b" \n", b"\n\r", b"\n ")
-    ):
+    if head[2] == b"ascii" and any(gap in data for gap in (b"\t", b"\r", b"  ", b" \n", b"\n ")):
         data = b"\n".join(b" ".join(line.split()) for line in data.splitlines())  # pypcd4 wants single spaces
     cloud = PointCloud.from_fileobj(io.BytesIO(data))  # type: ignore[arg-type]
     points = cloud.numpy(("x", "y", "z"))
