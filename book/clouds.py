@@ -18,7 +18,9 @@
 # A mesh's vertices alone are [a poor picture of it](shapes.ipynb). Hoang et al. fill the gaps by joining
 # each vertex $V_i$ to the next one **in the file** with 510 evenly spaced points (section 3.1):
 #
-# $$P_{i,j} = \left(1 - \frac{j}{511}\right) V_i + \frac{j}{511}\, V_{i+1}, \qquad j = 1, \dots, 510.$$
+# $$P_{i,j} = \left(1 - \frac{j}{511}\right) V_i + \frac{j}{511}\, V_{i+1},$$
+#
+# for $j$ from 1 to 510.
 #
 # A mesh of 128,000 vertices or more is left as it is (section 4), and so is a shape that is already a
 # point cloud. That is the work of `points_between` here.
@@ -105,8 +107,9 @@ explore(
 # stays put. The rest swings round a circle, toward $h \times p$. Write that cross product as a matrix,
 # $Hp = h \times p$. Then $H^2 p$ is minus the part that swings, and the whole turn is **Rodrigues' formula**:
 #
-# $$R = I + \sin\alpha\, H + (1 - \cos\alpha)\, H^2, \qquad
-# H = \begin{pmatrix} 0 & -h_3 & h_2 \\ h_3 & 0 & -h_1 \\ -h_2 & h_1 & 0 \end{pmatrix}.$$
+# $$R = I + \sin\alpha\, H + (1 - \cos\alpha)\, H^2,$$
+#
+# $$H = \begin{pmatrix} 0 & -h_3 & h_2 \\ h_3 & 0 & -h_1 \\ -h_2 & h_1 & 0 \end{pmatrix}.$$
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 from shapecore.shape import rodrigues

@@ -128,7 +128,9 @@ assert torch.allclose(maps, alexnet(chair), atol=1e-5)
 # - The loss is the mean squared error, over the $K$ classes, between the predicted probabilities $p$ and
 #   the true label $y$, which has 1 for the right class and 0 for the rest.
 #
-# $$L = \frac1K \sum_c (p_c - y_c)^2, \qquad p = \operatorname{softmax}(\text{scores}).$$
+# $$L = \frac1K \sum_c (p_c - y_c)^2,$$
+#
+# $$p = \operatorname{softmax}(\text{scores}).$$
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 from shapecore.training import mean_square_loss, square_loss

@@ -129,7 +129,7 @@ explore(
 
 # %% [markdown]
 # Slide to the sphere. The model is unsure: the ball's features are far from those of every class, so the probabilities are faded toward
-# a guess. [The last chapter](compact.ipynb) explains how, and shows how often this works.
+# a guess. [The previous chapter](compact.ipynb) explains how, and shows how often this works.
 #
 # ## Try your own
 #

@@ -21,7 +21,7 @@
 # - Where it is about the **network**, a miniature of Yin's learns from panoramas of 16 by 32, with three convolutions and a dense layer.
 #
 # We take up to 200 training shapes of each class, and split them into five **folds**. Each fold is named by a model that learned from the
-# other four. No test shape is used. The score is the mean of the classes' accuracies, so it cannot be compared with the last chapter's.
+# other four. No test shape is used. The score is the mean of the classes' accuracies, so it cannot be compared with the previous chapter's.
 #
 # Each figure shows a variant's gain over the first row, with a 95% interval. **If the bar crosses zero, the dot is grey: we cannot tell.** A
 # stand-in can mislead, so read these as evidence about the full networks, not proof.

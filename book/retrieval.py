@@ -19,7 +19,7 @@
 # those as the coordinates of a point, and similar shapes should land close together. Section 5.4 tries
 # the outputs of `fc6`, `fc7` and `fc8`, taking each panorama through the network on its own.
 #
-# We train the small network of [the last chapter](depthpano.ipynb) again, and describe its test shapes.
+# We train the small network of [the previous chapter](depthpano.ipynb) again, and describe its test shapes.
 
 # %% tags=["remove-cell"]
 # Set-up: where the library is missing, as on Colab, this installs it.
@@ -77,7 +77,9 @@ features = outputs(run.network, test)
 # Each shape is now three points. To compare shapes $A$ and $B$, let each view of $A$ find the nearest
 # view of $B$, and average those distances. Do the same from $B$ to $A$, and take the mean of the two:
 #
-# $$d(A, B) = \frac12\left(\frac13\sum_i \min_j \lVert a_i - b_j\rVert + \frac13\sum_j \min_i \lVert a_i - b_j\rVert\right).$$
+# $$m(A, B) = \frac13\sum_i \min_j \lVert a_i - b_j\rVert,$$
+#
+# $$d(A, B) = \frac{m(A, B) + m(B, A)}{2}.$$
 #
 # > **Our reading.** Our copy of the paper lacks this formula. It says that it follows MVCNN, so this is MVCNN's.
 #

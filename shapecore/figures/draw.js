@@ -17,6 +17,7 @@ globalThis.shapecore = {
       const { data, layout } = structuredClone(panel); // Plotly writes into what it is given
       const plot = holder.children[k].lastChild;
       plot.style.height = `${layout.height}px`;
+      plot.style.maxHeight = panel.aspect ? `calc(${100 * panel.aspect}cqw + 18px)` : ""; // pictures shrink on a phone
       delete layout.height;
       return Plotly.react(plot, data, { ...layout, font: { color, size: 12 } }, { displayModeBar: false });
     }));

@@ -72,9 +72,12 @@ def solid(
     else:
         body = trace_3d(shape.vertices, z, "markers", 2)
     limits = {"range": [-reach, reach]} if reach else {}
-    scene = {f"{name}axis": axis(name, showbackground=False, showticklabels=False, **limits) for name in "xyz"}
-    eye = np.array([-1.0, -1.3, 0.85]) * (0.95 if reach else 1.45)
-    view = {"aspectmode": "cube" if reach else "data", "camera": {"eye": dict(zip("xyz", eye.tolist(), strict=True))}}
+    # WebGL shows a translucent grey as white on a white page.
+    grid = {"showbackground": False, "showticklabels": False, "gridcolor": GREY, "nticks": 4, **limits}
+    scene = {f"{name}axis": axis(name, **grid) for name in "xyz"}
+    eye = np.array([-1.0, -1.3, 0.85]) * (1.15 if reach else 1.45)
+    camera = {"eye": dict(zip("xyz", eye.tolist(), strict=True)), "center": {"x": 0, "y": 0, "z": -0.15}}
+    view = {"aspectmode": "cube" if reach else "data", "camera": camera}
     return panel(title, [body, *extra], 330, scene=scene | view, margin=dict.fromkeys("lrtb", 0))
 
 
@@ -154,4 +157,5 @@ def pictures(
         "xaxis": hidden | {"range": [0, columns]},
         "yaxis": hidden | {"range": [1.3 * rows, 0], "scaleanchor": "x"},
     }
-    return panel(title, traces, int(1.3 * rows * min(200, (640 if wide else 260) / columns)) + 18, wide, **layout)  # type: ignore[arg-type]
+    height = int(1.3 * rows * min(200, (640 if wide else 260) / columns)) + 18
+    return panel(title, traces, height, wide, **layout) | {"aspect": 1.3 * rows / columns}  # type: ignore[arg-type]

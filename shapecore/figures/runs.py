@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from shapecore.figures.panels import BLUE, GREY, RED, Panel, Trace, axis, lines, panel, text
 from shapecore.records import Record
 from shapecore.scoring import effect
@@ -20,15 +22,19 @@ def training_curves(record: Record) -> list[Panel]:
 
 def class_map(record: Record, title: str = "") -> Panel:
     """Each scored shape at its place in the run's feature map, marked by its true class."""
-    symbols, traces = ("circle", "diamond", "cross", "square", "x", "triangle-up"), []
+    symbols, traces, names = ("circle", "diamond", "cross", "square", "x", "triangle-up"), [], []
     for k, label in enumerate(record["data"]["classes"]):
         places = {name: place for name, (truth, *place) in record["feature_map"].items() if truth == label}
         trace: Trace = {"type": "scatter", "mode": "markers", "name": text(label), "hoverinfo": "text"}
         trace |= {"x": [x for x, _ in places.values()], "y": [y for _, y in places.values()]}
         trace |= {"text": [text(f"{name}, called {record['predictions'][name]}") for name in places]}
         traces.append(trace | {"marker": {"size": 6, "symbol": symbols[k % len(symbols)]}})
+        if places:  # there are more classes than colours, so each is named where it lies
+            x, y = np.median(list(places.values()), axis=0)
+            tag = {"showarrow": False, "bgcolor": "rgba(255,255,255,0.75)", "font": {"color": "black"}}
+            names.append({"x": x, "y": y, "text": text(label), **tag})
     axes = {f"{name}axis": axis(f"t-SNE {name}", showticklabels=False, showgrid=False) for name in "xy"}
-    return panel(title, traces, 480, wide=True, showlegend=len(traces) <= 12, **axes)
+    return panel(title, traces, 480, wide=True, showlegend=len(traces) <= 12, annotations=names, **axes)
 
 
 def study_effects(study: Record, title: str = "") -> Panel:

@@ -49,8 +49,14 @@ def explore(draw: Callable[..., Sequence[Panel]], caption: str, **sliders: Slide
     elif "google.colab" in sys.modules:
         rich = {"text/html": _with_scripts(_precomputed(draw, caption, sliders))}
     else:
-        rich = _live(draw, caption, sliders)._repr_mimebundle_()
+        rich = widget_output(_live(draw, caption, sliders))
     display(rich | {"text/plain": f"Figure: {caption}"}, raw=True)
+
+
+def widget_output(widget: ipywidgets.Widget) -> dict[str, Any]:
+    """What makes Jupyter show a widget. Colab's ipywidgets 7 has no method that gives this."""
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    return {"application/vnd.jupyter.widget-view+json": view}
 
 
 def _as_json(value: Any) -> str:

@@ -20,10 +20,14 @@ def table(rows: Sequence[Row], caption: str) -> None:
         style = "text-align: left; font-style: italic; opacity: 0.8" if row.get("quoted") else "text-align: left"
         cells = [f"<code>{escape(row[name])}</code>" if name == "Command" else escape(str(row[name])) for name in names]
         styles = [style + "; white-space: nowrap" * ("(%)" in name) for name in names]  # an interval stays whole
-        body += "<tr>" + "".join(map('<td style="{}">{}</td>'.format, styles, cells)) + "</tr>"
+        labels = [escape(name) * (row[name] != "–") for name in names]
+        body += "<tr>" + "".join(map('<td style="{}" data-column="{}">{}</td>'.format, styles, labels, cells)) + "</tr>"
+    # Too wide for a phone, where the book's style then sets each row as a paragraph.
+    wide = max(sum(len(str(row[name])) + 3 for name in names) for row in rows) > 48
     html = (
         f'<p class="shapecore-caption">{escape(caption)}</p><div style="overflow-x: auto; margin-bottom: 1.2rem">'
-        f'<table class="shapecore-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+        f'<table class="shapecore-table{" shapecore-long" * wide}"><thead><tr>{head}</tr></thead>'
+        f"<tbody>{body}</tbody></table></div>"
     )
     plain = [" | ".join(names), *(" | ".join(str(row[name]) for name in names) for row in rows), caption]
     display({"text/html": html, "text/plain": "\n".join(plain)}, raw=True)

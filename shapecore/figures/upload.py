@@ -10,7 +10,7 @@ import ipywidgets
 from IPython.display import display
 
 from shapecore import Shape, ShapeError, load
-from shapecore.figures.sliders import STATIC
+from shapecore.figures.sliders import STATIC, widget_output
 from shapecore.figures.text import say
 from shapecore.reading import READERS
 
@@ -38,4 +38,4 @@ def upload(use: Callable[[Shape, str], None]) -> None:
                     say(f"{each['name']}: {str(error).removeprefix(f'{path}: ')}")
 
     button.observe(receive, "value")
-    display(ipywidgets.VBox([button, output])._repr_mimebundle_() | {"text/plain": NOTE}, raw=True)
+    display(widget_output(ipywidgets.VBox([button, output])) | {"text/plain": NOTE}, raw=True)
