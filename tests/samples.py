@@ -121,6 +121,7 @@ BROKEN = {
     "short-ascii.ply": (MESHES["ascii.ply"].rsplit(b"\n", 4)[0], "cut short"),
     "short.glb": (MESH.export(file_type="glb")[:-40], "cut short"),
     "long.ply": (MESHES["ascii.ply"] + b"3 0 1 2\n", "too long"),
+    "typeless.ply": (MESHES["ascii.ply"].replace(b"list uchar int", b"list"), "unknown type 'list'"),
     "page.ply": ("<html>Not found</html>", "no PLY header"),
     "lost-vertex.stl": (re.sub("vertex.*\n", "", STL["ascii.stl"], count=3), "not three vertices"),
     "draco.gltf": (gltf(lambda header: header.update(extensionsUsed=["KHR_draco_mesh_compression"])), "draco"),

@@ -66,9 +66,10 @@ def _header(path: Path) -> tuple[str, list[Element], int]:
             case ["element", name, rows] if rows.isdecimal():
                 check_counts(**{f"{name} rows": int(rows)})
                 elements.append(Element(name, int(rows)))
-            case ["property", "list", _, _, _] | ["property", _, _] as words if elements:
-                kinds = words[1 + (words[1] == "list") : -1]
-                elements[-1].properties[words[-1]] = [_type(kind) for kind in kinds]
+            case ["property", "list", length, item, name] if elements:
+                elements[-1].properties[name] = [_type(length), _type(item)]
+            case ["property", kind, name] if elements:
+                elements[-1].properties[name] = [_type(kind)]
             case ["element" | "property", *_] as words:
                 raise ShapeError(f"its header has the line {' '.join(words)[:60]!r}")
     return ORDERS[form[1].lower().decode()], elements, head.end()
