@@ -240,8 +240,9 @@ table(
 # %% [markdown]
 # ## Run any row again
 #
-# Seeds fix a run on one kind of processor. On another, rounding differs, and we expect the result to move
-# about as much as between seeds. The times include projection, on cores that were doing other work too.
+# A seed fixes a run at its commit, on one kind of processor. Otherwise rounding differs, and we expect the result
+# to move about as much as between seeds. The minutes are wall time, mostly on cores that were doing other work too.
+# [The speed page](reference/speed.md) has times on quiet ones.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 table(command_rows(records), "Every run behind the tables above.")
@@ -262,11 +263,6 @@ wanted = [
     ("cnn-svm", "modelnet40", "We have no ModelNet40 meshes."),
     ("depthpano-alexnet", "modelnet40", "We have neither the weights nor the meshes."),
     ("depthpano-alexnet", "shapenetcore55", "Yin's Table 3. ShapeNet needs a licence."),
-    (
-        "depthpano-resnet18",
-        "modelnet40-points",
-        "It takes over an hour on two cores, and is not recorded yet.",
-    ),
 ]
 rows = [
     {"Command": f"shapecore reproduce {name} --dataset {data}", "Why not": why}
