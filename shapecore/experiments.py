@@ -232,7 +232,8 @@ def _place(
                     stacklevel=1,
                 )
             yield path, checkpoint
-            checkpoint.unlink(missing_ok=True)
+            if process().is_main_process:  # which has now written the results
+                checkpoint.unlink(missing_ok=True)
     except Timeout:
         raise ValueError(f"another run is writing {path}") from None
 

@@ -34,10 +34,11 @@ def pcd(encoding):
 def binary_ply(vertices, faces, order="<"):
     """With colours, normals and texture coordinates among the properties that matter."""
     lines = ["ply", f"format binary_{'little' if order == '<' else 'big'}_endian 1.0", "comment modèle"]
-    lines += [f"element vertex {len(vertices)}", "property uchar red", *(f"property double {name}" for name in "xyz")]
+    lines += [f"element vertex {len(vertices)}", "property uchar Red", "property list uchar uchar red"]
+    lines += [f"property double {name}" for name in "xyz"]
     lines += [f"element face {len(faces)}", "property float32 nx", "property list uchar uint vertex_index"]
     lines += ["property list ushort float texcoord", "element edge 1", "property short crease", "end_header", ""]
-    cells = [struct.pack(f"{order}B3d", 9, *each) for each in vertices]
+    cells = [struct.pack(f"{order}3B3d", 9, 1, 7, *each) for each in vertices]
     cells += [struct.pack(f"{order}fB{len(each)}IH2f", 1, len(each), *each, 2, 0.5, 0.5) for each in faces]
     return "\n".join(lines).encode() + b"".join(cells) + b"\0\0"
 
@@ -69,6 +70,7 @@ MESHES = {
     "folder-comment.obj": "# from C:\\shapes\\\n" + OBJ.upper().replace("\n", " # a\\\n"),
     "big-endian.ply": binary_ply(CHAIR.vertices, CHAIR.faces, ">"),
     "windows.ply": b"\xef\xbb\xbf" + MESH.export(file_type="ply", encoding="ascii").replace(b"\n", b" \r\n\r\n"),
+    "undeclared-colours.ply": re.sub(rb"(?m)^(3 .*)", rb"\1 255 0 0", MESH.export(file_type="ply", encoding="ascii")),
     "binary.ply": MESH.export(file_type="ply"),
     "ascii.ply": MESH.export(file_type="ply", encoding="ascii"),
 }
@@ -122,6 +124,8 @@ BROKEN = {
     "short.glb": (MESH.export(file_type="glb")[:-40], "cut short"),
     "long.ply": (MESHES["ascii.ply"] + b"3 0 1 2\n", "too long"),
     "typeless.ply": (MESHES["ascii.ply"].replace(b"list uchar int", b"list"), "unknown type 'list'"),
+    "moved-number.ply": (re.sub(rb"(_header\n.*)\n(\S+)", rb"\1 \2\n", MESHES["ascii.ply"]), "row is cut short"),
+    "strips.ply": (MESHES["binary.ply"].replace(b"element face", b"element tristrips"), "triangle strips"),
     "page.ply": ("<html>Not found</html>", "no PLY header"),
     "lost-vertex.stl": (re.sub("vertex.*\n", "", STL["ascii.stl"], count=3), "not three vertices"),
     "draco.gltf": (gltf(lambda header: header.update(extensionsUsed=["KHR_draco_mesh_compression"])), "draco"),

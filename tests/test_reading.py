@@ -91,7 +91,7 @@ def test_the_scanner_agrees_with_python(numbers):
 
 
 def test_the_scanner_knows_what_is_not_finite():
-    np.testing.assert_array_equal(scan(b"1 NaN -nan\n-Inf inf")[0], [1, np.nan, np.nan, -np.inf, np.inf])
+    np.testing.assert_array_equal(scan(b"1 NaN -nan(ind)\n-Inf inf")[0], [1, np.nan, np.nan, -np.inf, np.inf])
     for word in (b"nano", b"na", b"1nan", b"--inf"):
         with pytest.raises(ShapeError, match="where a number should be"):
             scan(word)

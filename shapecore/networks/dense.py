@@ -16,7 +16,7 @@ from torch import Tensor
 def relu_dense(maps: Tensor, weights: Tensor) -> Tensor:
     """`relu(maps)` (n, pixels, channels) times `weights` (pixels, channels, features), summed to (n, features).
 
-    The ReLU is applied in place.
+    The ReLU is applied in place, so `maps` must not be used afterwards.
     """
     compiled = maps.is_cpu and not torch.is_autocast_enabled("cpu")
     return _ReluDense.apply(maps, weights) if compiled else _product(maps, weights)

@@ -14,6 +14,8 @@ from shapecore.shape import ShapeError, check_counts
 
 OLD_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
 ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
+NO_LINES = np.empty(0, np.int64)
+CORNERS, OTHER = 3, -1  # what a property holds, if not x (0), y (1) or z (2)
 
 
 @dataclass
@@ -22,35 +24,58 @@ class Element:
 
     name: str
     rows: int
-    properties: dict[str, list[np.dtype]] = field(default_factory=dict)
+    properties: list[tuple[str, list[np.dtype]]] = field(default_factory=list)
+
+    def roles(self) -> list[int]:
+        """What each property holds."""
+        roles = [OTHER] * len(self.properties)
+        singles = {name: k for k, (name, kinds) in enumerate(self.properties) if len(kinds) == 1}
+        lists = {name: k for k, (name, kinds) in enumerate(self.properties) if len(kinds) == 2}
+        if self.name == "vertex":
+            if not singles.keys() >= set("xyz"):
+                raise ShapeError("its vertices lack x, y or z")
+            roles[singles["x"]], roles[singles["y"]], roles[singles["z"]] = range(3)
+        elif self.name == "face":
+            named = [k for name, k in lists.items() if re.search("ind(ex|ices)", name)]
+            if not named or self.properties[named[0]][1][1].kind == "f":
+                raise ShapeError("its faces have no list of vertex indices")
+            roles[named[0]] = CORNERS
+        elif self.name == "tristrips":
+            raise ShapeError("it has triangle strips; export it with plain faces")
+        return roles
 
 
 def read_ply(path: Path) -> tuple[np.ndarray, np.ndarray]:
     order, elements, start = _header(path)
-    # The cells are a binary file's bytes, or a text file's numbers.
-    cells = np.fromfile(path, np.uint8, offset=start) if order else scan(path.read_bytes(), start)[0]
+    # The cells are a binary file's bytes or a text file's numbers. Only text has lines.
+    cells, lines = (np.fromfile(path, np.uint8, offset=start), NO_LINES) if order else scan(path.read_bytes(), start)
     vertices, polygons, at = np.empty((0, 3)), None, 0
-    for element in (each for each in elements if each.rows):
-        sizes = [[kind.itemsize if order else 1 for kind in kinds] for kinds in element.properties.values()]
-        end = at + element.rows * sum(each[0] for each in sizes)  # or more, if it has lists
-        if has_lists := any(len(each) > 1 for each in sizes):
-            corners = [element.name == "face" and name.startswith("vertex_ind") for name in element.properties]
-            layout = np.array([(each[0], sum(each[1:]), wanted) for each, wanted in zip(sizes, corners, strict=True)])
-            if end <= len(cells):
-                indices, sides, end = _walk(cells, at, element.rows, layout, order == ">")
-                polygons = (indices, np.cumsum(sides) - sides, sides) if any(corners) else polygons
-        if end > len(cells):
-            raise ShapeError(f"the file is cut short: its header gives a {element.name} count of {element.rows:,}")
+    for element in (each for each in elements if each.rows and each.properties):
+        roles = element.roles()
+        sizes = [[kind.itemsize if order else 1 for kind in kinds] for _, kinds in element.properties]
+        layout = np.array([(each[0], sum(each[1:]), role) for each, role in zip(sizes, roles, strict=True)])
+        whole = element.rows <= ((len(cells) - at) // layout[:, 0].sum() if order else len(lines) - 1)
+        if whole:
+            places, indices, sides, at = _walk(cells, at, lines, element.rows, layout, order == ">")
+        if not whole or at < 0:
+            raise ShapeError(f"the file or a row is cut short: its header gives {element.rows:,} {element.name} rows")
+        lines = lines[element.rows :]
+        if CORNERS in roles:
+            polygons = indices, np.cumsum(sides) - sides, sides
         if element.name == "vertex":
-            if has_lists or not element.properties.keys() >= set("xyz"):
-                raise ShapeError("its vertices must have the properties x, y and z, and no lists")
-            row = [(name, order + kind.char if order else "d") for name, [kind] in element.properties.items()]
-            vertices = np.stack([cells[at:end].view(row)[name] for name in "xyz"], axis=1, dtype=np.float64)
-        at = end
-    if cells[at:].tobytes().strip() if order else at < len(cells):
+            kinds = [order + element.properties[roles.index(k)][1][0].char for k in range(3)]
+            columns = [(_at_each_byte(cells, kinds[k]) if order else cells)[places[k]] for k in range(3)]
+            vertices = np.stack(columns, axis=1, dtype=np.float64)
+            del columns
+    if cells[at:].tobytes().strip() if order else len(lines) > 1:
         raise ShapeError("the file is too long: it holds more than its header gives")
     del cells
     return vertices, triangulate(vertices, *polygons) if polygons else NO_FACES
+
+
+def _at_each_byte(cells: np.ndarray, kind: str) -> np.ndarray:
+    """A view whose item k is the number that starts at byte k."""
+    return np.ndarray(len(cells) - np.dtype(kind).itemsize + 1, kind, cells.data, strides=[1])
 
 
 def _header(path: Path) -> tuple[str, list[Element], int]:
@@ -67,9 +92,9 @@ def _header(path: Path) -> tuple[str, list[Element], int]:
                 check_counts(**{f"{name} rows": int(rows)})
                 elements.append(Element(name, int(rows)))
             case ["property", "list", length, item, name] if elements:
-                elements[-1].properties[name] = [_type(length), _type(item)]
+                elements[-1].properties.append((name, [_type(length), _type(item)]))
             case ["property", kind, name] if elements:
-                elements[-1].properties[name] = [_type(kind)]
+                elements[-1].properties.append((name, [_type(kind)]))
             case ["element" | "property", *_] as words:
                 raise ShapeError(f"its header has the line {' '.join(words)[:60]!r}")
     return ORDERS[form[1].lower().decode()], elements, head.end()
@@ -83,28 +108,35 @@ def _type(name: str) -> np.dtype:
 
 @numba.njit(cache=True, nogil=True)
 def _walk(
-    cells: np.ndarray, at: int, rows: int, layout: np.ndarray, big_endian: bool
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """The items of the wanted lists, how many each row has, and where the rows end, or would if `cells` were longer.
+    cells: np.ndarray, at: int, lines: np.ndarray, rows: int, layout: np.ndarray, big_endian: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """Where each x, y and z is, (3, rows); all the corners; how many each row has; and the end, or -1 if cut short.
 
-    `layout` gives each property's size in cells, its items' size if it is a list, and whether it is wanted.
+    `layout` gives each property's size in cells, its items' size if it is a list, and its role.
     """
-    room = 0
-    for _, item, wanted in layout:
-        room += (len(cells) - at) // item if wanted and item else 0
-    items, sides, count = np.empty(room), np.zeros(rows, np.int64), 0
+    room, coordinates = 0, 0
+    for _, item, role in layout:
+        room += (len(cells) - at) // item if role == CORNERS else 0
+        coordinates += 0 <= role < CORNERS
+    places, corners = np.empty((coordinates, rows), np.int64), np.empty(room)
+    sides, count, end = np.zeros(rows, np.int64), 0, len(cells)
     for row in range(rows):
+        if len(lines):
+            at, end = lines[row], lines[row + 1]
         for k in range(len(layout)):
-            size, item = layout[k, 0], layout[k, 1]
-            length = _whole(cells, at, size, big_endian) if item and at + size <= len(cells) else 0.0
-            at += size
-            if not 0 <= length * item <= len(cells) - at:
-                return items, sides, len(cells) + 1
-            for _ in range(int(length) * layout[k, 2]):
-                items[count], count, at = _whole(cells, at, item, big_endian), count + 1, at + item
-                sides[row] += 1
-            at += int(length) * item * (1 - layout[k, 2])
-    return items[:count], sides, at
+            size, item, role = layout[k, 0], layout[k, 1], layout[k, 2]
+            length = _whole(cells, at, size, big_endian) if item and at + size <= end else 0.0
+            if not 0 <= length * item <= end - at - size:
+                return places, corners, sides, -1
+            if role == CORNERS:
+                sides[row] = length
+                for corner in range(sides[row]):
+                    corners[count + corner] = _whole(cells, at + size + corner * item, item, big_endian)
+                count += sides[row]
+            elif role != OTHER:
+                places[role, row] = at
+            at += size + int(length) * item
+    return places, corners[:count], sides, at
 
 
 @numba.njit(inline="always")

@@ -13,7 +13,7 @@ import numpy as np
 from shapecore.shape import ShapeError
 
 NEWLINE, RETURN, SPACE, HASH, PLUS, MINUS, POINT, COMMA, ZERO, NINE, SMALL_E, BIG_E = b"\n\r #+-.,09eE"
-SLASH, BACKSLASH = b"/\\"
+SLASH, BACKSLASH, BRACKET = b"/\\("
 LOWER = 32  # the bit that makes a letter small
 NAN, INF = (int.from_bytes(word) for word in (b"nan", b"inf"))
 POWERS = np.array([float(10**k) for k in range(301)])
@@ -127,6 +127,9 @@ def _scan(text: np.ndarray, at: int) -> tuple[np.ndarray, np.ndarray, int]:
         if not digits and at <= word + 1 and at + 3 < len(text):
             name = (text[at] | LOWER) << 16 | (text[at + 1] | LOWER) << 8 | text[at + 2] | LOWER
             value, digits, at = np.nan if name == NAN else np.inf, name == NAN or name == INF, at + 3
+            if text[at] == BRACKET:  # Windows writes -nan(ind)
+                while text[at] > SPACE:
+                    at += 1
         if not digits or (text[at] > SPACE and text[at] != HASH):
             return numbers[:0], starts[:0], word
 
