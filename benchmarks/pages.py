@@ -10,7 +10,7 @@ from browsing import in_jupyterlab, local_page
 from measuring import ROOT, Row, figure, shown
 from playwright.sync_api import Locator, Page
 
-LIVE = ("shapes", "panoramas", "clouds", "retrieval")
+CHAPTERS = sorted(ROOT.glob("book/*.ipynb"))
 # From the key to the frame after the figure is drawn.
 WATCH = """() => {
   const draw = shapecore.draw;
@@ -30,6 +30,7 @@ def answer(page: Page, slider: Locator, at_end: bool) -> tuple[bool, float]:
     for key in (*keys, keys[0]):
         slider.press(key)
         seconds.append(page.wait_for_function("globalThis.took").json_value() / 1000)
+    print(f"  {page.title()[:30]}: {1000 * np.median(seconds):.0f} ms", flush=True)
     solid = "each => !!each.closest('.shapecore-figure, .widget-vbox').querySelector('.gl-container canvas')"
     return slider.evaluate(solid), float(np.median(seconds))
 
@@ -47,7 +48,7 @@ def by_kind(where: str, answers: list[tuple[bool, float]]) -> Iterator[Row]:
 def built_pages(site: Path) -> Iterator[Row]:
     loads, answers = [], []
     with local_page() as page:
-        for chapter in sorted(ROOT.glob("book/*.py")):
+        for chapter in CHAPTERS:
             started = time.perf_counter()
             page.goto((site / f"{chapter.stem}.html").as_uri())
             loads.append(time.perf_counter() - started)
@@ -66,8 +67,8 @@ def live_sliders(folder: Path) -> Iterator[Row]:
     settings.parent.mkdir(parents=True)
     settings.write_text('{"windowingMode": "none"}')  # so that every cell is in the page
     answers = []
-    for chapter in LIVE:
-        notebook = Path(shutil.copy(ROOT / "book" / f"{chapter}.ipynb", folder))
+    for chapter in CHAPTERS:
+        notebook = Path(shutil.copy(chapter, folder))
         with local_page() as page, in_jupyterlab(page, notebook):
             page.wait_for_timeout(2000)
             page.evaluate(WATCH)
