@@ -106,8 +106,10 @@ table(
 )
 
 # %% [markdown]
-# Our CNN-SVM is further from its paper here than on ModelNet10. It again learns its training shapes by heart, and ModelNet40's
-# shapes face different ways, which [the studies](questions.ipynb) find costly. We have not tested either as the cause.
+# Both methods are further from their papers here than on ModelNet10. Both fit their training shapes far better than
+# the validation shapes, and ModelNet40's shapes face different ways, which [the studies](questions.ipynb) find costly. `compact`
+# trains on turned shapes, and does much better on the same points, so the points alone are not the limit. We have
+# not tested the cause directly. The ResNet's [rates are scaled](reference/departures.md) for forty classes.
 #
 # ## How each run trained, and where it goes wrong
 
