@@ -4,7 +4,7 @@ READY := .venv/installed
 SEED ?= 0
 MINUTES ?= 10
 
-.PHONY: book test lint lab notebooks pictures models address bench sizes waits fuzz kills lowest
+.PHONY: book test lint lab notebooks pictures models address bench race sizes waits fuzz kills lowest
 
 book: $(READY)
 	$(BIN)/jupyter-book build book/ --warningiserror --nitpick --keep-going
@@ -33,7 +33,10 @@ address: $(READY)
 	$(BIN)/python scripts/apply_address.py "$(URL)"
 
 bench: $(READY)
-	$(BIN)/python benchmarks/run.py $(SEED)
+	$(BIN)/python benchmarks/run.py
+
+race: $(READY)
+	$(BIN)/python benchmarks/race.py $(SEED)
 
 sizes: $(READY)
 	$(BIN)/python benchmarks/sizes.py

@@ -1,13 +1,19 @@
-"""What the benchmarks share: the command, a generated mesh of any size, and writing a table for the book."""
+"""What the benchmarks share: a generated mesh of any size, a timed process, and writing a table for the book."""
 
+import os
 import resource
+import subprocess
 import sys
+import tempfile
+import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from shapecore import Shape
+from shapecore.datasets.modelnet import find_modelnet
 from shapecore.records import provenance
 from shapecore.tables import as_markdown
 
@@ -39,6 +45,21 @@ def figure(value: float) -> str:
 def shown(row: Row) -> Row:
     print(*row.values(), sep=" | ", flush=True)
     return row
+
+
+def ratio_row(work: str, beside: str, seconds: Sequence[float], target: float, outputs: str) -> Row:
+    ours, theirs = (f"{figure(each)} s" if each >= 1 else f"{figure(1000 * each)} ms" for each in seconds)
+    times = {"Ours": ours, "Theirs": theirs, "Ratio": f"**{seconds[1] / seconds[0]:.1f}**"}
+    return shown({"Work": work, "Beside": beside, **times, "Target": target, "Outputs": outputs})
+
+
+def from_raw_files(*command: str | Path, **environment: str) -> tuple[float, bytes]:
+    """The seconds and the output of a new process that finds ModelNet10, but nothing in the cache."""
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "ModelNet10").symlink_to(find_modelnet("modelnet10"))
+        started = time.perf_counter()
+        output = subprocess.check_output(command, env=os.environ | environment | {"SHAPECORE_DATA": home})
+        return time.perf_counter() - started, output
 
 
 def write_table(name: str, rows: list[Row], note: str = "") -> None:

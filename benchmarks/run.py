@@ -1,9 +1,6 @@
 """Time shapecore beside the strongest alternatives on ModelNet10, check that they agree, and write the table."""
 
-import os
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,28 +9,22 @@ from typing import Any
 
 import numpy as np
 import trimesh
-from measuring import BIN, ROOT, Row, figure, shown, write_table
+from measuring import Row, from_raw_files, ratio_row, write_table
 from rivals import agreement, as_trimesh, embree_panoramas, scipy_map
 from step import step_profile, training_step
 
 from shapecore import cloud_views, load, panoramas
 from shapecore.datasets import open_dataset
 from shapecore.datasets.modelnet import find_modelnet
+from shapecore.datasets.walking import files_below
 from shapecore.projection.batch import project
 from shapecore.projection.literal import draw_points, interpolate
-from shapecore.records import find_records
 from shapecore.retrieval import score_retrieval
 from shapecore.training import Split
 
 PROJECT = """import shapecore.datasets, shapecore.projection.batch
 files = [item.source for item in shapecore.datasets.open_dataset("modelnet10").items]
 print(float(abs(shapecore.projection.batch.project(files, shapecore.panoramas, False).images[::50]).sum()))"""
-
-
-def row(work: str, beside: str, seconds: Sequence[float], target: float, outputs: str) -> Row:
-    ours, theirs = (f"{figure(each)} s" if each >= 1 else f"{figure(1000 * each)} ms" for each in seconds)
-    times = {"Ours": ours, "Theirs": theirs, "Ratio": f"**{seconds[1] / seconds[0]:.1f}**"}
-    return shown({"Work": work, "Beside": beside, **times, "Target": target, "Outputs": outputs})
 
 
 def race(
@@ -51,40 +42,21 @@ def race(
         shares.append(agreement(*results))
     if np.mean(shares) < 0.99:
         raise AssertionError(f"{work}: only {np.mean(shares):.2%} of the outputs agree")
-    return row(work, beside, (seconds / len(inputs)).tolist(), target, f"{np.mean(shares):.2%} agree")
-
-
-def from_raw_files(*command: str | Path, **environment: str) -> tuple[float, bytes]:
-    """The seconds and the output of a new process that finds ModelNet10, but nothing in the cache."""
-    with tempfile.TemporaryDirectory() as home:
-        Path(home, "ModelNet10").symlink_to(find_modelnet("modelnet10"))
-        started = time.perf_counter()
-        output = subprocess.check_output(command, env=os.environ | environment | {"SHAPECORE_DATA": home})
-        return time.perf_counter() - started, output
+    return ratio_row(work, beside, (seconds / len(inputs)).tolist(), target, f"{np.mean(shares):.2%} agree")
 
 
 def two_cores() -> Row:
+    for file in files_below(find_modelnet("modelnet10")):
+        file.read_bytes()  # or whichever goes first would wait for the disk
     seconds, sums = zip(
         *(from_raw_files(sys.executable, "-c", PROJECT, LOKY_MAX_CPU_COUNT=n) for n in "21"), strict=True
     )
     if sums[0] != sums[1]:
         raise AssertionError("two cores gave other panoramas than one")
-    return row("All of ModelNet10 to cached panoramas, 2 cores", "1 core", seconds, 1.8, "equal")
+    return ratio_row("All of ModelNet10 to cached panoramas, 2 cores", "1 core", seconds, 1.8, "equal")
 
 
-def to_a_model(seed: str) -> Row:
-    """Two whole runs. Their records stay in a new folder under runs/."""
-    (ROOT / "runs").mkdir(exist_ok=True)
-    out, seconds, scores = tempfile.mkdtemp(prefix="bench-", dir=ROOT / "runs"), [], []
-    for recipe in (["compact", "--set", "epochs=10"], ["cnn-svm"]):
-        settings = ["--dataset", "modelnet10", "--seed", seed, "--out", out]
-        seconds.append(from_raw_files(BIN / "shapecore", "reproduce", *recipe, *settings)[0])
-        scores.append(find_records("modelnet10", f"{recipe[0]}*", out)[0]["accuracy"])
-    work = "Raw ModelNet10 files to a scored model: `compact`, 10 epochs"
-    return row(work, "our whole `cnn-svm` run", seconds, 10, "{:.1%} and {:.1%} right".format(*scores))
-
-
-def main(seed: str = "0") -> None:
+def main() -> None:
     files = [item.source for item in open_dataset("modelnet10").items[7::16] if isinstance(item.source, Path)]
     shapes, raw = [load(file) for file in files], partial(panoramas, standardize=False)
     random = np.random.default_rng(0)
@@ -135,8 +107,8 @@ def main(seed: str = "0") -> None:
         ),
     ]
     write_table("step", step_profile(split))
-    write_table("speed", [*rows, two_cores(), to_a_model(seed)], f", with `SEED={seed}`")
+    write_table("speed", [*rows, two_cores()])
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
