@@ -332,6 +332,7 @@ table(
     "Our recorded runs, and in the last row the one from this chapter, with 95% intervals. The published figure is "
     "Hoang's, on the complete data set.",
 )
+say("Seed by seed: " + ", ".join(f"{each['accuracy']:.1%}" for each in recorded) + ".")
 ours = recorded[0]
 show(
     *training_curves(ours),
@@ -349,7 +350,7 @@ wins, losses, p = mcnemar(ours, ours["softmax"])
 say(
     f"Does the SVM help? On the same features it scores {with_interval(recorded)} "
     f"percent, and the softmax {with_interval([each['softmax'] for each in recorded])}. "
-    f"In the run above, {wins} shapes are right only for the SVM and {losses} only for "
+    f"In the first seed, {wins} shapes are right only for the SVM and {losses} only for "
     "the softmax. "
     + ("Chance could well give that." if p >= 0.05 else "That is more than chance.")
 )
