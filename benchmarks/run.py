@@ -1,5 +1,6 @@
 """Time shapecore beside the strongest alternatives on ModelNet10, check that they agree, and write the table."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -48,12 +49,15 @@ def race(
 def two_cores() -> Row:
     for file in files_below(find_modelnet("modelnet10")):
         file.read_bytes()  # or whichever goes first would wait for the disk
-    seconds, sums = zip(
-        *(from_raw_files(sys.executable, "-c", PROJECT, LOKY_MAX_CPU_COUNT=n) for n in "21"), strict=True
-    )
+    seconds, sums, busy = [], [], []
+    for cores in "21":
+        before = sum(os.times()[2:4])
+        wall, output = from_raw_files(sys.executable, "-c", PROJECT, LOKY_MAX_CPU_COUNT=cores)
+        seconds, sums, busy = [*seconds, wall], [*sums, output], [*busy, sum(os.times()[2:4]) - before]
     if sums[0] != sums[1]:
         raise AssertionError("two cores gave other panoramas than one")
-    return ratio_row("All of ModelNet10 to cached panoramas, 2 cores", "1 core", seconds, 1.8, "equal")
+    outputs = "equal, for {:.0f} and {:.0f} s of processor time".format(*busy)
+    return ratio_row("All of ModelNet10 to cached panoramas, 2 cores", "1 core", seconds, 1.8, outputs)
 
 
 def main() -> None:

@@ -86,7 +86,7 @@ explore(
         solid(cloud := interpolate(car, between), f"{len(cloud.vertices):,} points"),
     ],
     "A generated car and its cloud: our version of Hoang's Figures 3 and 4. Drag to turn them.",
-    between=Slider("points between vertices", [0, 1, 2, 4, 8, 16, 32], start=16),
+    between=Slider("points between vertices", [0, 1, 2, 4, 6, 8], start=4),
 )
 
 # %% [markdown]

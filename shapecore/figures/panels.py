@@ -55,7 +55,7 @@ def trace_3d(points: ArrayLike, colour: Any = ORANGE, mode: str = "lines", size:
     x, y, z = np.asarray(points, float).T
     style = {
         "line": {"color": colour, "width": size},
-        "marker": {"color": colour, "size": size, "colorscale": "Viridis"},
+        "marker": {"color": colour, "size": size, "colorscale": "Viridis", "symbol": "square"},  # quickest to draw
     }
     return {"type": "scatter3d", "mode": mode, "x": x, "y": y, "z": z, "hoverinfo": "skip", **style}
 
