@@ -53,7 +53,9 @@ def two_cores() -> Row:
     for cores in "21":
         before = sum(os.times()[2:4])
         wall, output = from_raw_files(sys.executable, "-c", PROJECT, LOKY_MAX_CPU_COUNT=cores)
-        seconds, sums, busy = [*seconds, wall], [*sums, output], [*busy, sum(os.times()[2:4]) - before]
+        seconds.append(wall)
+        sums.append(output)
+        busy.append(sum(os.times()[2:4]) - before)
     if sums[0] != sums[1]:
         raise AssertionError("two cores gave other panoramas than one")
     outputs = "equal, for {:.0f} and {:.0f} s of processor time".format(*busy)
