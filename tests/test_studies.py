@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from shapecore import Shape
 from shapecore.records import find_records
 from shapecore.scoring import effect
-from shapecore.studies import changes
+from shapecore.studies import changes, narrow
 from shapecore.studies.models import folds, pixel_svm
 from shapecore.studies.questions import QUESTIONS
 from shapecore.toys import toy
@@ -45,6 +45,23 @@ def test_the_pixel_svm_is_scikit_learns():
     expected = cross_val_predict(SVC(C=10, gamma=gamma, class_weight="balanced"), images, labels, cv=folds(labels))
     for tested in (images, images.copy()):
         np.testing.assert_array_equal(pixel_svm(images, tested, labels), expected)
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_the_narrow_network_learns_with_or_without_its_convolutions(frozen, monkeypatch):
+    moved, train = [], narrow.train_unchecked
+
+    def watched(network, *rest):
+        before = network.convolutions[0].weight.clone()
+        train(network, *rest)
+        moved.append(not before.equal(network.convolutions[0].weight))
+
+    monkeypatch.setattr(narrow, "train_unchecked", watched)
+    labels = np.arange(40) % 2
+    images = np.float32(np.random.default_rng(0).random((40, 12, 4, 4)) + 2 * labels[:, None, None, None])
+    predicted = narrow.narrow_cnn_svm(images, images[::-1], labels, frozen, rate=1e-3, epochs=2)
+    np.testing.assert_array_equal(predicted, labels[::-1])
+    assert moved == [not frozen] * 5
 
 
 @pytest.mark.parametrize("change", [changes.headed, changes.tipped, changes.tumbled, changes.aligned, changes.shuffled])

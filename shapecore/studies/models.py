@@ -1,4 +1,4 @@
-"""The studies' two cheap models. Each predicts every shape once, from the folds that the shape is not in."""
+"""The studies' folds and cheap models. Each predicts every shape once, from the folds that it is not in."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from torch import Tensor, nn
 
 from shapecore.networks.depthpano import blend_pool
-from shapecore.schedule import OneCycle
+from shapecore.schedule import OneCycle, Schedule
 from shapecore.svm import polynomial_svm
 from shapecore.training import Split, outputs, train
 
@@ -21,6 +21,12 @@ FOLDS = 5
 def folds(labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The rows to train on and the rows to score, for each fold."""
     return StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(labels, labels)
+
+
+def train_unchecked(network: nn.Module, training: Split, schedule: Schedule, seed: int) -> None:
+    """Train on a schedule that keeps its last epoch whatever it scores, for which a token validation split will do."""
+    token = Split(training.images, training.rows[:1], training.labels[:1])
+    train(network, training, token, schedule, seed, progress=False)
 
 
 def pixel_svm(images: np.ndarray, tested: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -88,8 +94,7 @@ def small_network(
         torch.manual_seed(fold)
         network = Branches(labels.max() + 1, images.shape[1:], blend_after)
         training = Split(images, taught, labels[taught])
-        # The last epoch is kept, whatever it scores, so a token validation split will do.
-        train(network, training, Split(images, taught[:1], labels[taught[:1]]), schedule, fold, progress=False)
+        train_unchecked(network, training, schedule, fold)
         found = outputs(network, Split(tested, held, labels[held]))
         predicted[held] = found["scores"].argmax(axis=1)
         if svm:

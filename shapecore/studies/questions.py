@@ -13,6 +13,7 @@ from shapecore.projection.surface import surface_points
 from shapecore.shape import rodrigues
 from shapecore.studies.changes import aligned, headed, points_of, scanned, shuffled, tumbled
 from shapecore.studies.models import pixel_svm, small_network
+from shapecore.studies.narrow import RATE, narrow_cnn_svm
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,13 @@ def _network(**settings: Any) -> Variant:
     return Variant(SMALL, partial(small_network, **settings))
 
 
+def _narrow(**settings: Any) -> Variant:
+    return Variant(cloud_views, partial(narrow_cnn_svm, **settings))
+
+
 MEDIUM, SMALL = partial(panoramas, rows=32, columns=64), partial(panoramas, rows=16, columns=32)
 TUMBLED, SCANNED = chain(tumbled, MEDIUM), chain(scanned, cloud_views)
-SAMPLED = chain(points_of, cloud_views)
+SAMPLED, BY_AREA = chain(points_of, cloud_views), chain(partial(points_of, count=16384), cloud_views)
 PANORAMAS, CLOUDS, NETWORK = Variant(MEDIUM), Variant(cloud_views), _network()
 GRIDS = ((4, 8), (8, 16), (16, 32), (65, 160))
 
@@ -81,9 +86,17 @@ QUESTIONS: dict[str, dict[str, Variant]] = {
     "interpolation": {
         "interpolated": CLOUDS,
         "bare vertices": Variant(partial(cloud_views, between=0)),
-        "16,384 points by area": Variant(chain(partial(points_of, count=16384), cloud_views)),
+        "16,384 points by area": Variant(BY_AREA),
         "shuffled": Variant(SHUFFLED := chain(shuffled, cloud_views)),
         "shuffled, in tests only": Variant(cloud_views, tested=SHUFFLED),
+    },
+    "training": {
+        "our reading": _narrow(),
+        "convolutions left random": _narrow(frozen=True),
+        "ReLU before the head": _narrow(head_relu=True),
+        "mean image left in": _narrow(centre=False),
+        "faster, longer, with decay": _narrow(rate=10 * RATE, epochs=30, weight_decay=1e-4),
+        "16,384 points by area": Variant(BY_AREA, narrow_cnn_svm),
     },
     "classifier": {"softmax": NETWORK, "SVM": _network(svm=True)},
     "oversampling": {"as they come": _network(rare="kept"), "oversampled": _network(rare="oversampled")},
