@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from browsing import in_jupyterlab, local_page
 from measuring import ROOT, Row, figure, shown
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import Locator, Page, expect
 
 CHAPTERS = sorted(ROOT.glob("book/*.ipynb"))
 # From the key to the frame after the figure is drawn.
@@ -62,15 +62,17 @@ def built_pages(site: Path) -> Iterator[Row]:
     yield from by_kind("in the built pages", answers)
 
 
-def live_sliders(folder: Path) -> Iterator[Row]:
-    settings = folder / "SETTINGS/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"windowingMode": "none"}')  # so that every cell is in the page
+def live_sliders(site: Path, scratch: Path) -> Iterator[Row]:
     answers = []
     for chapter in CHAPTERS:
+        folder = scratch / chapter.stem  # JupyterLab would reopen the other chapters in a shared one
+        settings = folder / "SETTINGS/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
+        settings.parent.mkdir(parents=True)
+        settings.write_text('{"windowingMode": "none"}')  # so that every cell is in the page
+        count = (site / f"{chapter.stem}.html").read_text("utf-8").count('<input type="range"')
         notebook = Path(shutil.copy(chapter, folder))
         with local_page() as page, in_jupyterlab(page, notebook):
-            page.wait_for_timeout(2000)
+            expect(page.locator(".noUi-handle")).to_have_count(count, timeout=30_000)
             page.evaluate(WATCH)
             for slider in page.locator(".noUi-handle:visible").all():
                 at_end = slider.get_attribute("aria-valuenow") == slider.get_attribute("aria-valuemax")

@@ -44,7 +44,8 @@ def main() -> None:
             timed("`pytest --nbval book/`", BIN / "pytest", "--nbval", "book"),
         ]
         write_table("waits", rows)
-        write_table("pages", [*built_pages(Path(scratch, "_build", "html")), *live_sliders(Path(scratch))])
+        site = Path(scratch, "_build", "html")
+        write_table("pages", [*built_pages(site), *live_sliders(site, Path(scratch))])
 
 
 if __name__ == "__main__":
