@@ -23,7 +23,7 @@
 # for $j$ from 1 to 510.
 #
 # A mesh of 128,000 vertices or more is left as it is (section 4), and so is a shape that is already a
-# point cloud. That is the work of `points_between` here.
+# point cloud. In the code below, `points_between` gives 0 for those, and 510 for the rest.
 #
 # > **Our reading.** The paper says "adjacent" vertices, and numbers them $i$ and $i + 1$. We take that to mean
 # > next in the file, not joined by an edge. It gives the paper's count of points, as we check below.

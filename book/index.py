@@ -77,6 +77,9 @@ explore(
 # classes of ModelNet40 only as points. Each of our
 # numbers is computed from the stored record of a run. [The results chapter](results.ipynb) gives the
 # command behind each one, and says which of the papers' claims held.
+#
+# DeepPano is an earlier method, with one panorama. `scratch` means trained from random weights, and brackets hold changed
+# settings. A run has "levelled off" if it stopped when its validation score no longer improved.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 table(
@@ -115,7 +118,7 @@ table(
 # ```
 #
 # It installs what is needed and opens the chapters in JupyterLab. Without `make`, as on Windows, follow
-# the README's pip lines. The chapters use generated shapes, so they need no download and no GPU.
+# the README's pip lines, and run `jupyter lab book/index.ipynb`. The chapters use generated shapes, so they need no download and no GPU.
 #
 # If the top of the page has a rocket button, it opens the chapter on Colab, where the first cell installs
 # the library.

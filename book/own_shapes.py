@@ -79,8 +79,8 @@ model = shapecore.pretrained("modelnet10")
 model.predict([mystery]).tolist()
 
 # %% [markdown]
-# `predict` takes paths, `Shape`s or arrays of points, as scikit-learn's classifiers take rows. From a terminal,
-# for files or whole folders:
+# `predict` takes paths, `Shape`s or arrays of points, as scikit-learn's classifiers take rows. The commands
+# take files or whole folders. This chapter's are in the temporary `folder`, so try them there, or on your own:
 #
 # ```bash
 # shapecore classify mystery.stl
@@ -128,7 +128,8 @@ explore(
 )
 
 # %% [markdown]
-# Slide to the sphere. The model is unsure: the ball's features are far from those of every class, so the probabilities are faded toward
+# Slide to the sphere. The model is unsure: the ball's **features**, the numbers that the network computes before it
+# names a shape, are far from those of every class, so the probabilities are faded toward
 # a guess. [The previous chapter](compact.ipynb) explains how, and shows how often this works.
 #
 # ## Try your own
@@ -145,7 +146,7 @@ upload(lambda shape, name: show(*panels(shape, forty), caption=name))
 # ## How far can you trust it?
 #
 # We took ModelNet's test shapes, gave each a random size, place, vertex order and pose, and saved it as a file. Only the
-# one-sided scans were left upright.
+# one-sided scans, which hold just the points that a scanner sees from one place, were left upright.
 # "The 24 poses" are those that quarter turns reach, as when a program takes another axis for up.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -153,7 +154,8 @@ table(
     model_rows(find_records(experiment="compact", kind="model")),
     "The shipped models, with 95% intervals. modelnet10 is scored on 899 of ModelNet10's 908 test meshes, and "
     "modelnet40 on ModelNet40's test shapes as 1,024 points. The calibration gap is the mean difference between "
-    "confidence and accuracy, and mAP scores a search among the test shapes. Made by: make models",
+    "confidence and accuracy, and mAP scores a search among the test shapes: 100% if each lists the "
+    "query's class first. Made by: make models",
 )
 
 # %% [markdown]
@@ -243,7 +245,7 @@ mine.predict([toy("car", 99).rotated((1, 0, 0), 90)]).tolist()
 # ## What to take away
 #
 # - `classify` needs no units and no up axis, but it does need a whole object of a class that it knows.
-# - "Unsure" catches many strangers, not all. A confident answer is no proof that the right class is on the list.
+# - "Unsure" catches many shapes of other classes, not all. A confident answer is no proof that the right class is on the list.
 # - `search` needs no labels, and `reproduce compact` turns class folders into a model.
 #
 # ## Exercises

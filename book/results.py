@@ -13,7 +13,8 @@
 # one by one, and gives the command for each run. Our scores are computed from run records, and rows in
 # italics are quoted from others.
 #
-# To see your own runs here, set `FOLDER` to the `--out` folder that you gave `shapecore reproduce`.
+# To see your own runs here, set `FOLDER` to the `--out` folder that you gave `shapecore reproduce`. This notebook
+# runs in `book/`, so the default one is `"../runs"`. The tables take only ModelNet runs, and the claims always use ours.
 
 # %% tags=["remove-cell"]
 # Set-up: where the library is missing, as on Colab, this installs it.
@@ -35,6 +36,7 @@ from shapecore.records import RESULTS, find_records
 
 FOLDER = RESULTS
 records = find_records(folder=FOLDER)
+assert records, f"There is no run record under {FOLDER}."
 
 # %% [markdown]
 # ## Read this first
@@ -42,6 +44,7 @@ records = find_records(folder=FOLDER)
 # - **Our ModelNet10 lacks its 72 largest files**, nine of them test shapes. Those nine could move an
 #   accuracy by one point at most. It came from a public copy (`DilumFernando/Test` on GitHub, at
 #   `eef81ff`) that we could not compare with the official archive.
+# - **Our ModelNet40 is 1,024 points a shape**, from another public copy (`prasadsawant5/PointNet`, at `76fa94e`).
 # - **A test set this small is a blunt instrument.** The intervals show how far an accuracy could move on
 #   another sample of as many shapes: about two points either way. They leave out the luck of the seed.
 # - **We train on a little less than the papers did**, because the validation split is held out.
@@ -243,7 +246,8 @@ table(
 # ## Run any row again
 #
 # A seed fixes a run at its commit, on one kind of processor. Otherwise rounding differs, and we expect the result
-# to move about as much as between seeds. The minutes are wall time, mostly on cores that were doing other work too.
+# to move about as much as between seeds. Your data will differ a little too: the commands fetch the whole of ModelNet10,
+# and sample ModelNet40's points afresh from its meshes. The minutes are wall time, mostly on cores that were doing other work too.
 # [The speed page](reference/speed.md) has times on quiet ones.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
