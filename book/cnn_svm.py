@@ -312,7 +312,8 @@ explore(
 #
 # The paper does not say whether the features are **standardized**, each to mean 0 and deviation 1, before
 # the SVM takes them. We tried both on the validation split, and kept them raw. Nor does it say how long to
-# train. We stop once validation has **levelled off**, bringing no new best for some epochs.
+# train. We stop once validation has **levelled off**, bringing no new best for some epochs. The first trial below is
+# our recipe, and the others try other readings.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 trials = find_records("modelnet10", "cnn-svm*", kind="trial")
@@ -358,16 +359,19 @@ say(
 # %% [markdown]
 # ### Why do we fall short?
 #
-# We do not know. This is what we have looked at:
+# No faithful reading that we tried closes the gap. The picture is the likeliest cause.
 #
-# - **Not too little training.** The training loss is near zero after a few epochs, while the validation loss
-#   stays high. With so many weights the network learns its training shapes by heart.
-# - **Not the SVM's scaling.** Standardized features did no better on the validation split.
-# - **Perhaps the picture.** It is the largest gap in the paper. But none of [our readings](clouds.ipynb) took a
-#   quick classifier to the paper's figure, and we have trained the full network on only one of them.
-#   [Sampling the surface](questions.ipynb) in place of the wires gains about what we lack, but is not the paper's method.
+# - **Not the schedule or the head.** In the trials above, all 30 epochs with weight decay, or a ReLU before the head, move the score
+#   by two shapes at most. The training loss is near zero after a few epochs: the network has learned its training shapes by heart.
+#   [A narrow copy](questions.ipynb), scored on many more shapes, agrees, and gains nothing from longer and faster training.
+# - **Not the SVM's scaling.** Standardized features did worse in every trial.
+# - **The network adds little to its picture.** At so small a rate the convolutions hardly move (exercise 4). The narrow copy does as
+#   well with random ones, and no better than an SVM on the bare pixels.
+# - **Perhaps the picture,** then, which is also the largest gap in the paper. None of [our readings](clouds.ipynb) took a
+#   quick classifier to the paper's figure, and we have trained the network on only one of them.
+#   Sampling the surface in place of the wires gains most of what we lack, but is not the paper's method.
 #
-# The way from the last maps to the dense layer, and the training head, are also our readings, and untested.
+# We have not tried another way from the last maps to the dense layer, nor the paper's 4.5 hours on a GPU.
 #
 # ## What to take away
 #
@@ -413,4 +417,20 @@ print(f"squared term over linear term: {share:.1%} just now")
 say(
     "With so small a γ the kernel is nearly "
     "linear, and the boundary nearly flat, like the softmax's."
+)
+
+# %% [markdown]
+# **4.** Adam moves a weight by at most about its rate in one step. How far could a weight have moved in our recorded run?
+# Compare that with the size of each layer's weights in the untrained `network`. Which layers can learn?
+
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+reach = 0.000001 * ours["recipe"]["best_epoch"] * ours["data"]["train"] / 16
+sizes = [float(layer.weight.std()) for layer in network.convolutions]
+assert min(sizes) > 10 * reach > 10 * float(network.dense.std())
+print(f"a weight's reach: {reach:.3f}")
+print(f"convolutions:     {min(sizes):.2f} and up")
+print(f"dense layer:      {network.dense.std():.3f}")
+say(
+    "Glorot's rule starts a layer with many inputs at small weights. So the dense "
+    "layer could change completely, and the convolutions hardly at all."
 )

@@ -15,10 +15,11 @@
 #
 # ## How to test cheaply
 #
-# The papers' networks take half an hour a run, so we use two stand-ins.
+# The papers' networks take up to hours a run, so we use stand-ins.
 #
 # - Where the question is about the **pictures**, an SVM learns from their raw pixels.
 # - Where it is about the **network**, a miniature of Yin's learns from panoramas of 16 by 32, with three convolutions and a dense layer.
+#   One study has a narrow copy of Hoang's instead.
 #
 # We take up to 200 training shapes of each class, and split them into five **folds**. Each fold is named by a model that learned from the
 # other four. No test shape is used. The score is the mean of the classes' accuracies, so it cannot be compared with the previous chapter's.
@@ -210,7 +211,23 @@ result(
 # **Verdict: it beats bare vertices by far, and loses to sampling by area.** It also ties the model to the order of the vertices: files
 # from a program that reorders them would cost about as much as no interpolation at all.
 #
-# Sampling by area gains about as much as [our CNN-SVM lacks](cnn_svm.ipynb) beside the paper's figure. So the picture alone could explain that gap. But the paper clearly
+# ### Could other training close our gap?
+#
+# [Our CNN-SVM falls short](cnn_svm.ipynb) of the paper, which leaves much of its training open. To try other readings we give its
+# last convolution 32 filters in place of 512, and make up for that with 16 times the rate. It trains for 10 epochs, and then the SVM
+# takes over. "Faster, longer, with decay" stands for the paper's hours on a GPU: ten times that rate again, for 30 epochs, with MATLAB's default
+# weight decay.
+#
+# **Predict:** how much is lost if the four convolutions are never trained at all?
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+result("training", "narrow CNN-SVM", better=["16,384 points by area"])
+
+# %% [markdown]
+# **Verdict: no, and random convolutions do as well as trained ones.** They serve only to spread the picture over many maps, from which
+# the dense layer learns. No reading of the training moves the score by enough to tell.
+#
+# A change of picture does. Sampling by area gains most of what we lack, so the picture could explain much of the gap. But the paper clearly
 # describes the wires, so we don't change them and call the result its method.
 #
 # ### Does the SVM beat the softmax?
@@ -286,7 +303,7 @@ result(
 #
 # - The large effects come from the input: its pose, how it was sampled, and whether tests resemble training.
 # - Yin's three views earn their place. Blend pooling costs a little here, and Hoang's SVM adds nothing that we can measure.
-# - With some thirty comparisons at 95%, expect one or two to look real by chance. Trust the large effects.
+# - With nearly forty comparisons at 95%, expect one or two to look real by chance. Trust the large effects.
 #
 # ## Exercises
 #
