@@ -48,7 +48,7 @@ def shown(row: Row) -> Row:
 
 
 def ratio_row(work: str, beside: str, seconds: Sequence[float], target: float, outputs: str) -> Row:
-    ours, theirs = (f"{figure(each)} s" if each >= 1 else f"{figure(1000 * each)} ms" for each in seconds)
+    ours, theirs = (f"{figure(each)}\xa0s" if each >= 1 else f"{figure(1000 * each)}\xa0ms" for each in seconds)
     times = {"Ours": ours, "Theirs": theirs, "Ratio": f"**{seconds[1] / seconds[0]:.1f}**"}
     return shown({"Work": work, "Beside": beside, **times, "Target": target, "Outputs": outputs})
 

@@ -296,7 +296,7 @@ show(
         ours["data"]["classes"],
         "Test shapes, by true and predicted class",
     ),
-    caption=f"The recorded run of depthpano-resnet18 on {data_label(ours)}.",
+    caption=f"The first seed of depthpano-resnet18 on {data_label(ours)}.",
 )
 counts, classes = np.array(ours["confusion"]), ours["data"]["classes"]
 swaps = np.triu(counts + counts.T, 1)

@@ -69,6 +69,14 @@ def test_pages_are_small_and_their_links_lead_somewhere(site):
                 assert not parts.fragment or f'id="{parts.fragment}"' in target.read_text("utf-8"), (path, link)
 
 
+def test_no_page_is_wider_than_a_phone(site, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.route("**/{plotly.min,draw}.js", lambda route: route.abort())  # figures take the width that they are given
+    for path in [*site.glob("*.html"), *site.glob("reference/*.html")]:
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+
+
 def test_the_colab_button_shows_only_with_an_address(site):
     address = yaml.safe_load((BOOK / "_config.yml").read_text("utf-8"))["repository"]["url"]
     buttons = re.findall(r'href="https://colab.research.google.com/([^"]*)', (site / "clouds.html").read_text("utf-8"))
