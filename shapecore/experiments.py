@@ -1,35 +1,28 @@
 """From raw files to a run record."""
 
-import json
-import shlex
 import time
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 import torch
-from filelock import FileLock, Timeout
 from sklearn.pipeline import Pipeline
 from torch import nn
 from tqdm.auto import tqdm
 
 from shapecore.calibration import calibrate
 from shapecore.datasets import Dataset, DatasetError, open_dataset
-from shapecore.files import code_version, fingerprint, remove_drafts
+from shapecore.files import fingerprint
 from shapecore.networks.cnn_svm import CnnSvm
 from shapecore.networks.compact import Compact
 from shapecore.networks.weights import save_weights
 from shapecore.projection.batch import Projection, project
 from shapecore.recipes import Recipe, recipe_named
-from shapecore.records import RESULTS, Record, provenance, read_record, write_record
+from shapecore.records import RESULTS, Record, provenance, write_record
 from shapecore.retrieval import feature_map, nearest, score_retrieval
+from shapecore.run_folder import run_command, run_paths
 from shapecore.schedule import History
 from shapecore.scoring import score_classes
 from shapecore.shrec import score_shrec
@@ -112,7 +105,8 @@ def reproduce(
         say(f"Left out {name}: {cause}")
     preparing = time.perf_counter() - started
 
-    with _place(out, recipe, data, f"{'trial' if trial else 'seed'}{seed}") as (path, checkpoint):
+    run = f"{'trial' if trial else 'seed'}{seed}"
+    with run_paths(out, recipe, data.dataset.name, data.fingerprint, run) as (path, checkpoint):
         network, history = fit(recipe, len(data.dataset.classes), data.splits, seed, checkpoint, progress)
         started = time.perf_counter()
         scores, svm = _score(recipe, network, pretrained, data, "validation" if trial else "test")
@@ -134,7 +128,7 @@ def reproduce(
             **scores,
             "seconds": preparing + training + time.perf_counter() - started,
             **origin,
-            "command": _command(recipe, found.name if found.official else str(dataset), seed, trial),
+            "command": run_command(recipe, found.name if found.official else str(dataset), seed, trial),
         }
         if path and process().is_main_process:
             if not trial:
@@ -202,51 +196,3 @@ def _score(
         features = {}  # no query has anything to find
     retrieval = {layer: score_retrieval(values, split.labels) for layer, values in features.items()}
     return {"split": name, **scores, "retrieval": retrieval}, svm
-
-
-@contextmanager
-def _place(
-    out: str | PathLike[str] | None, recipe: Recipe, data: Prepared, run: str
-) -> Iterator[tuple[Path | None, Path | None]]:
-    """The paths of a run's record and checkpoint, held against other runs. Success removes the checkpoint."""
-    if out is None:
-        yield None, None
-        return
-    experiment = "+".join([recipe.name, *(quote(each, safe="=") for each in _assignments(recipe))])
-    path = Path(out).expanduser() / data.dataset.name / experiment / f"{run}.json"
-    if path.exists() and read_record(path)["data"]["fingerprint"] != data.fingerprint:
-        raise ValueError(f"{path} is from a run on other files; move it, or choose another output folder")
-    code = code_version("training.py", "schedule.py", "shape.py", "projection/*.py", "networks/*.py")
-    start = Path(recipe.network.keywords.get("weights") or "")
-    written = start.stat().st_mtime_ns if start.is_file() else None
-    checkpoint = path.with_suffix(f".{fingerprint(recipe.settings(), data.fingerprint, code, written)}.checkpoint")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(path.with_name(f".{run}.{process().process_index}.lock"), timeout=0):
-            if process().is_main_process:
-                remove_drafts(path.parent, f"{run}.")
-            for other in () if checkpoint.exists() else path.parent.glob(f"{run}.*.checkpoint"):
-                warnings.warn(
-                    f"starting afresh, since {other} is from other shapes or another version of the code. "
-                    f"To carry on from it all the same, stop and rename it {checkpoint.name}",
-                    stacklevel=1,
-                )
-            yield path, checkpoint
-            if process().is_main_process:  # which has now written the results
-                checkpoint.unlink(missing_ok=True)
-    except Timeout:
-        raise ValueError(f"another run is writing {path}") from None
-
-
-def _assignments(recipe: Recipe) -> list[str]:
-    def written(value: Any) -> str:
-        return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
-
-    return [f"{key}={written(value)}" for key, value in sorted(recipe.changes.items())]
-
-
-def _command(recipe: Recipe, dataset: str, seed: int, trial: bool) -> str:
-    words = ["shapecore", "reproduce", recipe.name, "--dataset", dataset, "--seed", str(seed)]
-    for assignment in _assignments(recipe):
-        words += ["--set", assignment]
-    return shlex.join(words + ["--trial"] * trial)
