@@ -63,6 +63,13 @@ def test_other_settings_or_kernels_are_projected_again(files, reads, monkeypatch
     assert len(reads) == 20
 
 
+def test_an_entry_that_cannot_be_replaced_costs_no_image(files, home):
+    with patch("pathlib.Path.replace", side_effect=PermissionError):
+        images = batch.project(files, SMALL).images
+    np.testing.assert_array_equal(images, [SMALL(load(file)) for file in files])
+    assert not list(home.rglob("*.npz"))
+
+
 def test_damaged_entries_are_made_again(files, home):
     expected = np.array(batch.project(files, SMALL).images)
     for entry, place in zip(home.rglob("*.npz"), [0, 70, 600, -70, None], strict=True):
