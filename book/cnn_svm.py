@@ -364,7 +364,7 @@ say(
 # - **Not the schedule or the head.** In the trials above, all 30 epochs with weight decay, or a ReLU before the head, move the score
 #   by two shapes at most. The training loss is near zero after a few epochs: the network has learned its training shapes by heart.
 #   [A narrow copy](questions.ipynb), scored on many more shapes, agrees, and gains nothing from longer and faster training.
-# - **Not the SVM's scaling.** Standardized features did worse in every trial.
+# - **Not the SVM's scaling.** Standardized features did better in no trial.
 # - **The network adds little to its picture.** At so small a rate the convolutions hardly move (exercise 4). The narrow copy does as
 #   well with random ones, and no better than an SVM on the bare pixels.
 # - **Perhaps the picture,** then, which is also the largest gap in the paper. None of [our readings](clouds.ipynb) took a

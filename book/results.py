@@ -86,6 +86,7 @@ from shapecore.figures import (
     confusion,
     explore,
     precision_recall,
+    say,
     training_curves,
 )
 from shapecore.tables import (
@@ -285,3 +286,50 @@ table(
     ],
     "Experiments without a record.",
 )
+
+# %% [markdown]
+# ## What to take away
+#
+# - Yin's accuracy on ModelNet10 held, though we could not run the paper's own pretrained network. Hoang's did not hold under our reading.
+# - On a test set of this size, an accuracy is known to about two points. Many rows of a published table are closer together than that.
+# - To compare two models, count the shapes on which they differ, and try more than one seed.
+#
+# ## Exercises
+#
+# **1.** An accuracy $a$ on $n$ shapes has a 95% interval of about $\pm 2\sqrt{a(1 - a)/n}$. The papers report 89.83% and 91.08% on
+# 908 shapes. How many shapes would make each interval as narrow as half the gap between them?
+
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+yin, hoang = 0.8983, 0.9108
+spread = 2 * np.sqrt(yin * (1 - yin))
+print(f"on 908 shapes: ±{100 * spread / np.sqrt(908):.1f} points")
+print(f"shapes needed: {round((spread / ((hoang - yin) / 2)) ** 2, -2):,.0f}")
+
+# %% [markdown]
+# **2.** The verdict on the SVM uses the first seed of `cnn-svm`. Would another seed have changed it? Each record keeps
+# its softmax's predictions under `"softmax"`, and `shapecore.claims.mcnemar` compares two sets of them.
+
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+from shapecore.claims import mcnemar
+
+for record in find_records("modelnet10", "cnn-svm"):
+    wins, losses, p = mcnemar(record, record["softmax"])
+    seed = record["recipe"]["seed"]
+    print(f"seed {seed}: SVM only {wins}, softmax only {losses}, p = {p:.2g}")
+    assert wins > losses and p > 0.05
+say(
+    "No. But the SVM is ahead in every seed, which hints at a small gain. "
+    "The counts can't be added up, because all the seeds share one test set."
+)
+
+# %% [markdown]
+# **3.** Suppose that a desk may be called a table, a dresser a night stand, and the reverse. What share of each
+# model's mistakes would that forgive? Use the `"confusion"` matrix of its record.
+
+# %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+for name in ["cnn-svm", "depthpano-resnet18", "compact"]:
+    record = find_records("modelnet10", name)[0]
+    counts, number = np.array(record["confusion"]), record["data"]["classes"].index
+    pairs = [("desk", "table"), ("dresser", "night_stand")]
+    forgiven = sum((counts + counts.T)[number(a), number(b)] for a, b in pairs)
+    print(f"{name}: {forgiven} of {counts.sum() - counts.trace()} mistakes")

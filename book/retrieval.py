@@ -223,6 +223,9 @@ say(
 # *The first test shape of each class and its nearest test shapes, by the `pooled` feature. A shape of another
 # class has its name below it.*
 #
+# The queries were not picked to look good. The monitor and the sofa are odd ones of their kinds: the network misnames
+# both, and their neighbours are wrong too.
+#
 # We cannot look at a space of hundreds of dimensions, but **t-SNE** can lay its points out on a page so that
 # neighbours stay near each other. Distances between far groups mean little.
 #
