@@ -236,7 +236,7 @@ result("training", "narrow CNN-SVM", better=["16,384 points by area"])
 result("classifier", "miniature network")
 
 # %% [markdown]
-# **Verdict: not by enough to tell,** on the same features. [The full network](results.ipynb) agrees.
+# **Verdict: not by enough to tell,** on the same features. [The full network](results.ipynb) agrees on ModelNet10. On ModelNet40's points, its SVM is clearly ahead.
 #
 # ### Does oversampling help rare classes?
 #

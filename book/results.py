@@ -46,7 +46,7 @@ assert records, f"There is no run record under {FOLDER}."
 #   `eef81ff`) that we could not compare with the official archive.
 # - **Our ModelNet40 is 1,024 points a shape**, from another public copy (`prasadsawant5/PointNet`, at `76fa94e`).
 # - **A test set this small is a blunt instrument.** The intervals show how far an accuracy could move on
-#   another sample of as many shapes: about two points either way. They leave out the luck of the seed.
+#   another sample of as many shapes: on ModelNet10, about two points either way. They leave out the luck of the seed.
 # - **We train on a little less than the papers did**, because the validation split is held out.
 # - **The test split was not wholly unseen.** Rough prototypes were scored on it. So was an earlier form of
 #   `depthpano-resnet18`, which [fell short](reference/departures.md), and one of [`compact`](compact.ipynb). Every setting of the
@@ -60,7 +60,7 @@ assert records, f"There is no run record under {FOLDER}."
 # it or within 1.5 points, the aim that we set beforehand. If ours is lower but its interval still holds the
 # paper's figure, it is "too close to tell". To compare two of our models, we count the test shapes that only
 # one gets right. **McNemar's test** gives the chance $p$ of so uneven a count between equally good models, and
-# we ask for $p < 0.05$. Two verdicts rest on the cheaper [studies](questions.ipynb) of the next chapter.
+# we ask for $p < 0.05$ in more than half the pairs of their seeds. Two verdicts rest on the cheaper [studies](questions.ipynb) of the next chapter.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 from shapecore.claims import claim_rows
@@ -68,7 +68,7 @@ from shapecore.figures import table
 
 table(
     claim_rows(find_records(), find_records("modelnet10", "studies", kind="")),
-    "The papers' claims, against our runs on 4,827 of ModelNet10's 4,899 meshes.",
+    "The papers' claims, against our runs on 4,827 of ModelNet10's 4,899 meshes, unless a row says otherwise.",
 )
 
 # %% [markdown]
@@ -110,8 +110,8 @@ table(
 )
 
 # %% [markdown]
-# Both methods are further from their papers here than on ModelNet10. Both fit their training shapes far better than
-# the validation shapes, and ModelNet40's shapes face different ways, which [the studies](questions.ipynb) find costly. `compact`
+# CNN-SVM is about as far below its paper here as on ModelNet10, but the ResNet is much further. One suspect is that
+# ModelNet40's shapes face different ways, since other kinds of turning proved costly in [a study](questions.ipynb). `compact`
 # trains on turned shapes, and does much better on the same points, so the points alone are not the limit. We have
 # not tested the cause directly. The ResNet's [rates are scaled](reference/departures.md) for forty classes.
 #
@@ -151,12 +151,13 @@ explore(
 #
 # [The retrieval chapter](retrieval.ipynb) explains the features, the protocol and the score, mAP. A
 # ResNet's `fc6` and `fc7` are stand-ins: its last two stages of convolutions. Our copy of Yin's paper lacks its
-# tables, so we cannot quote its own mAP.
+# tables, so we cannot quote its own mAP. With AlexNet, the one `pooled` descriptor beats all three of the paper's layers. Our DeepPano
+# is far below its published mAP, and we have not found out why.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 table(
     retrieval_rows(records, "modelnet10"),
-    "Retrieval on ModelNet10: our version of Yin's Table 2.",
+    "Retrieval on ModelNet10: our version of Yin's Table 2. Ours are means over seeds.",
 )
 table(retrieval_rows(records, "modelnet40"), "Retrieval on ModelNet40.")
 
@@ -179,8 +180,8 @@ explore(
 #
 # Hoang's Table 3 counts $(k^2 + 1)\,f$ parameters for a convolution with $f$ filters of $k \times k$ pixels.
 # That leaves out the input channels: each filter has $k^2$ weights for every one of them. Here are both
-# counts, from the networks themselves. The paper's point survives the correction: its convolutions are about
-# an eighth the size of AlexNet's. It leaves the dense layers out, and says so. With our reading of those, its
+# counts, from the networks themselves. Hoang's point survives the correction: CNN-SVM's convolutions have about
+# an eighth as many parameters as 3V-DepthPano's. The paper leaves the dense layers out, and says so. With our reading of those, CNN-SVM's
 # whole network is the largest of the three.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -291,13 +292,13 @@ table(
 # ## What to take away
 #
 # - Yin's accuracy on ModelNet10 held, though we could not run the paper's own pretrained network. Hoang's did not hold under our reading.
-# - On a test set of this size, an accuracy is known to about two points. Many rows of a published table are closer together than that.
+# - On ModelNet10's test set, an accuracy is known to about two points either way. Many rows of a published table are closer together than that.
 # - To compare two models, count the shapes on which they differ, and try more than one seed.
 #
 # ## Exercises
 #
 # **1.** An accuracy $a$ on $n$ shapes has a 95% interval of about $\pm 2\sqrt{a(1 - a)/n}$. The papers report 89.83% and 91.08% on
-# 908 shapes. How many shapes would make each interval as narrow as half the gap between them?
+# 908 shapes. How many shapes would shrink the $\pm$ to half that gap, so that the intervals no longer overlap? Use $a = 0.8983$.
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
 yin, hoang = 0.8983, 0.9108
@@ -306,25 +307,30 @@ print(f"on 908 shapes: ±{100 * spread / np.sqrt(908):.1f} points")
 print(f"shapes needed: {round((spread / ((hoang - yin) / 2)) ** 2, -2):,.0f}")
 
 # %% [markdown]
-# **2.** The verdict on the SVM uses the first seed of `cnn-svm`. Would another seed have changed it? Each record keeps
-# its softmax's predictions under `"softmax"`, and `shapecore.claims.mcnemar` compares two sets of them.
+# **2.** Two seeds of one recipe are the same method. Can McNemar's test still tell their models apart? Try each pair from
+# `find_records("modelnet10", "depthpano-resnet18")` with `shapecore.claims.mcnemar`, which takes two records.
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
+from itertools import combinations
+
 from shapecore.claims import mcnemar
 
-for record in find_records("modelnet10", "cnn-svm"):
-    wins, losses, p = mcnemar(record, record["softmax"])
-    seed = record["recipe"]["seed"]
-    print(f"seed {seed}: SVM only {wins}, softmax only {losses}, p = {p:.2g}")
-    assert wins > losses and p > 0.05
+chances = []
+for pair in combinations(find_records("modelnet10", "depthpano-resnet18"), 2):
+    wins, losses, p = mcnemar(*pair)
+    seeds = " and ".join(str(record["recipe"]["seed"]) for record in pair)
+    print(f"seeds {seeds}: {wins} shapes against {losses}, p = {p:.2g}")
+    chances.append(p)
+assert min(chances) < 0.05 < max(chances)
 say(
-    "No. But the SVM is ahead in every seed, which hints at a small gain. "
-    "The counts can't be added up, because all the seeds share one test set."
+    "Yes, now and then. The test compares two trained models, and a lucky seed can give a better one. "
+    "So a claim about a method needs several seeds."
 )
 
 # %% [markdown]
-# **3.** Suppose that a desk may be called a table, a dresser a night stand, and the reverse. What share of each
-# model's mistakes would that forgive? Use the `"confusion"` matrix of its record.
+# **3.** Suppose that a desk may be called a table, a dresser a night stand, and the reverse. What share of the mistakes
+# would that forgive, for the first ModelNet10 seed of `cnn-svm`, `depthpano-resnet18` and `compact`? In a record,
+# `record["data"]["classes"]` names the rows and columns of `record["confusion"]`.
 
 # %% jupyter={"source_hidden": true} mystnb={"code_prompt_hide": "Hide the solution", "code_prompt_show": "Show the solution"} tags=["hide-cell"]
 for name in ["cnn-svm", "depthpano-resnet18", "compact"]:
@@ -332,4 +338,5 @@ for name in ["cnn-svm", "depthpano-resnet18", "compact"]:
     counts, number = np.array(record["confusion"]), record["data"]["classes"].index
     pairs = [("desk", "table"), ("dresser", "night_stand")]
     forgiven = sum((counts + counts.T)[number(a), number(b)] for a, b in pairs)
-    print(f"{name}: {forgiven} of {counts.sum() - counts.trace()} mistakes")
+    mistakes = counts.sum() - counts.trace()
+    print(f"{name}: {forgiven} of {mistakes} mistakes, or {forgiven / mistakes:.0%}")

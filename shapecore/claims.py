@@ -1,6 +1,7 @@
 """The papers' claims, each with a verdict computed from run records."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 from scipy.stats import binomtest
@@ -37,8 +38,22 @@ def mcnemar(first: Record, second: Record) -> tuple[int, int, float]:
     return wins, losses, binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
 
 
+def duel(pairs: Iterable[tuple[Record, Record]], first: str, second: str) -> tuple[str, str]:
+    """Whether the first run is surely the better, or the worse, in more than half the pairs, and the evidence."""
+    found = [mcnemar(*pair) for pair in pairs]
+    if not found:
+        return UNTESTED, f"It needs runs of {first} and {second}."
+    wins, losses, p = np.array(found).T
+    ahead, behind = (p < 0.05) & (wins > losses), (p < 0.05) & (wins < losses)
+    return (
+        HELD if ahead.mean() > 0.5 else FAILED if behind.mean() > 0.5 else CLOSE,
+        f"On average {wins.mean():.0f} shapes are right only for {first}, and {losses.mean():.0f} only for {second}. "
+        f"Pairs of runs with p < 0.05: {np.sum(p < 0.05)} of {len(found)}.",
+    )
+
+
 def claim_rows(records: Sequence[Record], studies: Iterable[Record]) -> list[Row]:
-    """Claim, verdict and evidence, from the runs and the studies on ModelNet10's meshes."""
+    """Claim, verdict and evidence, on ModelNet10's meshes unless the claim names other data."""
     studied = {each["study"]: each for each in studies}
     runs: dict[str, list[Record]] = {}
     for record in records:
@@ -55,19 +70,19 @@ def claim_rows(records: Sequence[Record], studies: Iterable[Record]) -> list[Row
         return HELD if gap >= -TOLERANCE else CLOSE if high >= paper else FAILED, evidence
 
     def beats(first: str, second: str) -> tuple[str, str]:
-        if first not in firsts or second not in firsts:
-            return UNTESTED, f"It needs runs of {first} and {second}."
-        wins, losses, p = mcnemar(firsts[first], firsts[second])
-        verdict = CLOSE if p >= 0.05 else HELD if wins > losses else FAILED
-        return (
-            verdict,
-            f"First seeds: {wins} shapes are right only for {first}, {losses} only for {second}; p = {p:.2g}.",
-        )
+        return duel(product(runs.get(first, []), runs.get(second, [])), first, second)
+
+    def beats_its_softmax(dataset: str) -> tuple[str, str]:
+        svms = [each for each in records if each["data"]["name"] == dataset and "softmax" in each]
+        return duel([(each, each["softmax"]) for each in svms], "the SVM", "the softmax")
+
+    def mean_map(name: str, feature: str) -> float:
+        return 100 * float(np.mean([run["retrieval"][feature]["map"] for run in runs[name]]))
 
     def best_layer(name: str) -> tuple[str, str]:
-        if name not in firsts:
+        if name not in runs:
             return UNTESTED, f"No run of {name}."
-        found = {layer: 100 * firsts[name]["retrieval"][layer]["map"] for layer in LAYERS}
+        found = {layer: mean_map(name, layer) for layer in LAYERS}
         listed = ", ".join(f"{value:.1f} for {layer}" for layer, value in found.items())
         return HELD if found["fc7"] == max(found.values()) else FAILED, f"With {name}, mAP is {listed}."
 
@@ -75,21 +90,21 @@ def claim_rows(records: Sequence[Record], studies: Iterable[Record]) -> list[Row
         """Whether a study's first variant is surely better than `rival` less a margin."""
         gain, half = (100 * each for each in effect(studied[study], rival))
         verdict = f"{HELD} in a study" if gain + half < margin else FAILED if gain - half > margin else CLOSE
-        return verdict, f"With a cheap stand-in model, {rival} score {gain:+.1f} ± {half:.1f} points."
+        gap = f"{abs(gain):.1f} ± {half:.1f} points {'above' if gain > 0 else 'below'}"
+        return verdict, f"With a cheap stand-in model, {rival} score {gap} the paper's choice."
 
     on_points = [each for each in by_seed(records) if each[0]["data"]["name"] == "modelnet40-points"]
     forty = [
         f"{run_label(each[0])} {with_interval(each)}" for each in on_points if each[0]["recipe"]["name"] in METHOD_OF
     ]
-    firsts = {name: each[0] for name, each in runs.items()}
-    firsts |= {"its softmax": firsts["cnn-svm"]["softmax"]} if "cnn-svm" in firsts else {}
-    maps = {name: 100 * found["map"] for name, found in firsts["depthpano-resnet18"]["retrieval"].items()}
-    gains = {layer: maps[layer] - maps[f"{layer} before fine-tuning"] for layer in LAYERS}
+    tuned = "depthpano-resnet18"
+    gains = {layer: mean_map(tuned, layer) - mean_map(tuned, f"{layer} before fine-tuning") for layer in LAYERS}
     claims = {
         "Yin: the accuracy, with another pretrained backbone": reaches("depthpano-resnet18", "3V-DepthPano"),
         "Yin: the accuracy, with AlexNet from random weights": reaches("depthpano-alexnet-scratch", "3V-DepthPano"),
-        "Yin: it beats DeepPano": beats("depthpano-alexnet-scratch", "deeppano"),
-        "Yin: fine-tuning improves retrieval": (
+        "Yin: it beats DeepPano, with another pretrained backbone": beats("depthpano-resnet18", "deeppano"),
+        "Yin: it beats DeepPano, with AlexNet from random weights": beats("depthpano-alexnet-scratch", "deeppano"),
+        "Yin: fine-tuning improves retrieval in every layer": (
             HELD if min(gains.values()) > 0 else FAILED,
             "With ResNet-18's stand-ins, mAP changes by "
             + ", ".join(f"{gain:+.1f} for {k}" for k, gain in gains.items())
@@ -99,7 +114,8 @@ def claim_rows(records: Sequence[Record], studies: Iterable[Record]) -> list[Row
         "Yin: nearly MVCNN's accuracy, from a quarter of the views": in_miniature("views", "12 views", TOLERANCE),
         "Hoang: the accuracy": reaches("cnn-svm", "CNN-SVM"),
         "Hoang: it beats 3V-DepthPano on ModelNet10": beats("cnn-svm", "depthpano-resnet18"),
-        "Hoang's premise: an SVM does better than a softmax": beats("cnn-svm", "its softmax"),
+        "Hoang's premise: an SVM does better than a softmax": beats_its_softmax("modelnet10"),
+        "Hoang's premise, on ModelNet40's points": beats_its_softmax("modelnet40-points"),
         "Hoang: interpolation helps": in_miniature("interpolation", "bare vertices"),
         "Both: the accuracy on ModelNet40": (
             UNTESTED,

@@ -87,16 +87,17 @@ def comparison_rows(records: Iterable[Record], dataset: str) -> list[Row]:
 def retrieval_rows(records: Iterable[Record], dataset: str) -> list[Row]:
     """The mAP of each feature, before and after training, then the published ones: Yin's Table 2."""
     rows: list[Row] = []
+    untuned = "mAP before fine-tuning (%)"
     for runs in by_seed(each for each in records if each["data"]["name"].removesuffix("-points") == dataset):
         maps = {name: np.mean([run["retrieval"][name]["map"] for run in runs]) for name in runs[0]["retrieval"]}
         for name in (name for name in maps if not name.endswith("before fine-tuning")):
             before = maps.get(f"{name} before fine-tuning")
             row = {"Method": run_label(runs[0]), "Feature": name}
-            row |= {"ImageNet only (%)": f"{100 * before:.1f}" if before else "–", "mAP (%)": f"{100 * maps[name]:.1f}"}
+            row |= {untuned: f"{100 * before:.1f}" if before else "–", "mAP (%)": f"{100 * maps[name]:.1f}"}
             rows.append(row | {"Source": f"Ours: {data_label(runs[0])}"})
     for each in PUBLISHED:
         if each.dataset == dataset and each.map:
-            row = {"Method": each.method, "Feature": "–", "ImageNet only (%)": "–", "mAP (%)": str(each.map)}
+            row = {"Method": each.method, "Feature": "–", untuned: "–", "mAP (%)": str(each.map)}
             rows.append(row | {"Source": each.source, "quoted": True})
     return rows
 

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from shapecore.claims import mcnemar
+from shapecore.claims import CLOSE, FAILED, HELD, UNTESTED, claim_rows, duel, mcnemar
 from shapecore.published import MODELNET40_SIZES, PUBLISHED
 from shapecore.recipes import RECIPES
 from shapecore.records import RESULTS, find_records, read_record
@@ -100,6 +100,26 @@ def test_mcnemar_counts_only_disagreements():
     first = {"predictions": {"bed_1": "bed", "bed_2": "bed", "night_stand_1": "night_stand", "bed_3": "sofa"}}
     second = {"predictions": {"bed_1": "bed", "bed_2": "sofa", "night_stand_1": "desk", "bed_3": "desk"}}
     assert mcnemar(first, second) == (2, 0, binomtest(2, 2).pvalue)
+
+
+def test_a_duel_needs_a_sure_lead_in_most_pairs():
+    def run(right):
+        return {"predictions": {f"bed_{k}": "bed" if k < right else "sofa" for k in range(20)}}
+
+    # Six shapes to none has p = 2 / 2**6, just under 0.05. Five to none is just over.
+    win, near, loss = (run(16), run(10)), (run(15), run(10)), (run(10), run(16))
+    cases = [[win], [near], [loss], [win, near], [win, win, loss], [loss, loss, near], []]
+    assert [duel(pairs, "a", "b")[0] for pairs in cases] == [HELD, CLOSE, FAILED, CLOSE, HELD, FAILED, UNTESTED]
+    assert duel([win, win, loss], "a", "b")[1] == (
+        "On average 4 shapes are right only for a, and 2 only for b. Pairs of runs with p < 0.05: 3 of 3."
+    )
+
+
+@pytest.mark.parametrize(("accuracy", "verdict"), [(0.92, HELD), (0.897, HELD), (0.893, CLOSE), (0.88, FAILED)])
+def test_the_verdict_on_an_accuracy_follows_the_records(accuracy, verdict):
+    records = [each | {"accuracy": accuracy} if run_label(each) == "cnn-svm" else each for each in FINAL]
+    rows = claim_rows(records, find_records("modelnet10", "studies", kind=""))
+    assert {row["Claim"]: row["Verdict"] for row in rows}["Hoang: the accuracy"] == verdict
 
 
 def test_hoangs_class_sizes_add_up_to_modelnet40():
