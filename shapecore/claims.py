@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 from shapecore.published import METHOD_OF, PUBLISHED
 from shapecore.records import Record
 from shapecore.scoring import effect, interval
-from shapecore.tables import Row, by_seed, data_label, run_label, with_interval
+from shapecore.tables import Row, by_seed, data_label, mean_maps, run_label, with_interval
 
 LAYERS = ("fc6", "fc7", "fc8")
 TOLERANCE = 1.5  # points
@@ -76,13 +76,10 @@ def claim_rows(records: Sequence[Record], studies: Iterable[Record]) -> list[Row
         svms = [each for each in records if each["data"]["name"] == dataset and "softmax" in each]
         return duel([(each, each["softmax"]) for each in svms], "the SVM", "the softmax")
 
-    def mean_map(name: str, feature: str) -> float:
-        return 100 * float(np.mean([run["retrieval"][feature]["map"] for run in runs[name]]))
-
     def best_layer(name: str) -> tuple[str, str]:
         if name not in runs:
             return UNTESTED, f"No run of {name}."
-        found = {layer: mean_map(name, layer) for layer in LAYERS}
+        found = {layer: value for layer, value in mean_maps(runs[name]).items() if layer in LAYERS}
         listed = ", ".join(f"{value:.1f} for {layer}" for layer, value in found.items())
         return HELD if found["fc7"] == max(found.values()) else FAILED, f"With {name}, mAP is {listed}."
 
@@ -97,8 +94,8 @@ def claim_rows(records: Sequence[Record], studies: Iterable[Record]) -> list[Row
     forty = [
         f"{run_label(each[0])} {with_interval(each)}" for each in on_points if each[0]["recipe"]["name"] in METHOD_OF
     ]
-    tuned = "depthpano-resnet18"
-    gains = {layer: mean_map(tuned, layer) - mean_map(tuned, f"{layer} before fine-tuning") for layer in LAYERS}
+    maps = mean_maps(runs["depthpano-resnet18"])
+    gains = {layer: maps[layer] - maps[f"{layer} before fine-tuning"] for layer in LAYERS}
     claims = {
         "Yin: the accuracy, with another pretrained backbone": reaches("depthpano-resnet18", "3V-DepthPano"),
         "Yin: the accuracy, with AlexNet from random weights": reaches("depthpano-alexnet-scratch", "3V-DepthPano"),

@@ -1,7 +1,7 @@
 """The rows of the book's tables, computed from run records and published figures."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -84,16 +84,23 @@ def comparison_rows(records: Iterable[Record], dataset: str) -> list[Row]:
     return rows
 
 
+def mean_maps(runs: Sequence[Record]) -> dict[str, float]:
+    """The mAP of each feature, in percent, as a mean over seeds."""
+    return {
+        name: 100 * float(np.mean([run["retrieval"][name]["map"] for run in runs])) for name in runs[0]["retrieval"]
+    }
+
+
 def retrieval_rows(records: Iterable[Record], dataset: str) -> list[Row]:
     """The mAP of each feature, before and after training, then the published ones: Yin's Table 2."""
     rows: list[Row] = []
     untuned = "mAP before fine-tuning (%)"
     for runs in by_seed(each for each in records if each["data"]["name"].removesuffix("-points") == dataset):
-        maps = {name: np.mean([run["retrieval"][name]["map"] for run in runs]) for name in runs[0]["retrieval"]}
+        maps = mean_maps(runs)
         for name in (name for name in maps if not name.endswith("before fine-tuning")):
             before = maps.get(f"{name} before fine-tuning")
             row = {"Method": run_label(runs[0]), "Feature": name}
-            row |= {untuned: f"{100 * before:.1f}" if before else "–", "mAP (%)": f"{100 * maps[name]:.1f}"}
+            row |= {untuned: f"{before:.1f}" if before else "–", "mAP (%)": f"{maps[name]:.1f}"}
             rows.append(row | {"Source": f"Ours: {data_label(runs[0])}"})
     for each in PUBLISHED:
         if each.dataset == dataset and each.map:
